@@ -73,11 +73,18 @@ void Tape<S>::backward(Var<S> y, ConstMatrixRef<S> seed) {
   }
   y.add_to_adjoint(seed);
   // Records stand in the order of computation, so an adjoint is complete when its turn comes.
-  for (Node<S>* node = &y.node(); node != nullptr; node = node->previous) {
+  for (Node<S>* node = last_; node != nullptr; node = node->previous) {
     if (!node->reached || node->pullback == nullptr) continue;
     node->pullback(node->closure, {node->value, node->rows, node->cols},
                    {node->adjoint, node->rows, node->cols});
   }
+}
+
+template <class S>
+void Tape<S>::on_branch(Branch<S>& branch, FunctionRef<void()> body) {
+  std::swap(last_, branch.last);
+  body();
+  std::swap(last_, branch.last);
 }
 
 template <class S>

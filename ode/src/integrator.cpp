@@ -1,5 +1,6 @@
 #include "diffeo/ode/integrator.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace diffeo::ode {
@@ -15,20 +16,35 @@ Eigen::Matrix<S, 1, 1> one_by_one(double value) {
 template <class S>
 Result<autodiff::Var<S>> Integrator<S>::record(const Problem& problem) {
   autodiff::Tape<S>& tape = problem.y0.tape();
-  MatrixMap<S> y = tape.arena().template matrix<S>(problem.y0.rows(), problem.y0.cols());
+  Arena& arena = tape.arena();
+  MatrixMap<S> y = arena.matrix<S>(problem.y0.rows(), problem.y0.cols());
   y = problem.y0.value();
 
+  const bool discrete = gradient_ == Gradient::discrete;
+  Evaluations recent{};  // The latest is the last.
+  const auto field = [&](double t, ConstMatrixMap<S> point, MatrixMap<S> slope) {
+    std::shift_left(recent.begin(), recent.end(), 1);
+    recent.back() = nullptr;
+    if (discrete && arena.used() < tape_bytes_) {
+      recent.back() = new (arena.array<Evaluation>(1).data())
+          Evaluation(record_evaluation(problem, t, point, problem.theta));
+      slope = recent.back()->slope.value();
+    } else {
+      slope = evaluate(problem, t, point);
+    }
+  };
   const Checkpoint* last = nullptr;
   const auto keep_points = [&](const Step<MatrixMap<S>>& step) {
-    if (gradient_ != Gradient::discrete) return;
+    if (!discrete) return;
     const int count = step.tableau.stages - 1;  // The last point begins the next step.
-    MatrixMap<S> points = tape.arena().template matrix<S>(y.rows(), count * y.cols());
+    MatrixMap<S> points = arena.matrix<S>(y.rows(), count * y.cols());
     for (int i = 0; i < count; ++i) points.middleCols(i * y.cols(), y.cols()) = step.points[i];
-    last = new (tape.arena().template array<Checkpoint>(1).data()) Checkpoint{
-        &step.tableau, step.from, step.to, {points.data(), points.rows(), points.cols()}, last};
-  };
-  const auto field = [&](double t, ConstMatrixMap<S> point, MatrixMap<S> slope) {
-    slope = evaluate(problem, t, point);
+    // The first stage is the last of the step before. In the first step it is repeated.
+    Evaluations kept{last != nullptr ? last->kept[count] : nullptr};
+    std::copy(recent.end() - count, recent.end(), kept.begin() + 1);
+    last = new (arena.array<Checkpoint>(1).data())
+        Checkpoint{&step.tableau, step.from, step.to, {points.data(), points.rows(), points.cols()},
+                   kept,          last};
   };
   DIFFEO_ASSIGN(statistics_, solve_batch<S>(field, y, problem.t0.scalar(), problem.t1.scalar(),
                                             options_, stages_, keep_points));
@@ -51,23 +67,39 @@ ConstMatrixMap<S> Integrator<S>::evaluate(const Problem& problem, double t, Cons
   return slope.value();
 }
 
-/// Adds to `theta_bar`, unless that is null.
+/// On the tape of `theta`.
 template <class S>
-typename Integrator<S>::Pulled Integrator<S>::pull_back(const Problem& problem, double t,
-                                                        ConstMatrixRef<S> y, ConstMatrixRef<S> seed,
-                                                        S* theta_bar) {
+auto Integrator<S>::record_evaluation(const Problem& problem, double t, ConstMatrixRef<S> y,
+                                      Var theta) -> Evaluation {
+  autodiff::Tape<S>& tape = theta.tape();
+  Evaluation evaluation;
+  tape.on_branch(evaluation.branch, [&] {
+    evaluation.time = tape.variable(one_by_one<S>(t));
+    evaluation.point = tape.variable(y);
+    evaluation.slope = problem.field(evaluation.time, evaluation.point, theta);
+  });
+  assert(evaluation.slope.rows() == y.rows() && evaluation.slope.cols() == y.cols());
+  return evaluation;
+}
+
+/// It lasts until the next, and its pullback adds to `theta_bar`, unless that is null.
+template <class S>
+auto Integrator<S>::repeat_evaluation(const Problem& problem, double t, ConstMatrixRef<S> y,
+                                      S* theta_bar) -> Evaluation {
   field_tape_.reset();
   const ConstMatrixMap<S> values = problem.theta.value();
   const auto size = static_cast<std::size_t>(values.size());
   const Var flat = theta_bar != nullptr
                        ? field_tape_.parameters({values.data(), size}, {theta_bar, size})
                        : field_tape_.borrow(values);
-  const Var time = field_tape_.variable(one_by_one<S>(t));
-  const Var point = field_tape_.variable(y);
-  const Var slope =
-      problem.field(time, point, field_tape_.view(flat, 0, values.rows(), values.cols()));
-  field_tape_.backward(slope, seed);
-  return {slope.value(), point.adjoint(), time.adjoint()(0, 0)};
+  return record_evaluation(problem, t, y, field_tape_.view(flat, 0, values.rows(), values.cols()));
+}
+
+/// Leaves the products of `seed` with the derivatives of f in the adjoints of its arguments.
+template <class S>
+void Integrator<S>::pull_back(Evaluation& evaluation, ConstMatrixRef<S> seed) {
+  autodiff::Tape<S>& tape = evaluation.point.tape();
+  tape.on_branch(evaluation.branch, [&] { tape.backward(evaluation.slope, seed); });
 }
 
 template <class S>
@@ -98,12 +130,16 @@ void Integrator<S>::sweep_steps(const Problem& problem, const Checkpoint* last,
         slope_bar += static_cast<S>((step->to - step->from) * tableau.a[j][i]) * point_bar(j);
       }
       const double t = stage_time(tableau, i, step->from, step->to);
-      const Pulled pulled =
-          pull_back(problem, t, step->points.middleCols(i * cols, cols), slope_bar, theta_bar);
-      point_bar(i) = pulled.y_bar;
-      y_bar += pulled.y_bar;
-      span_bar += (slope_bar.cwiseProduct(pulled.slope).sum() + pulled.t_bar * (t - t0)) / span;
-      shift_bar += pulled.t_bar;
+      Evaluation stage =
+          step->kept[i] != nullptr
+              ? *step->kept[i]
+              : repeat_evaluation(problem, t, step->points.middleCols(i * cols, cols), theta_bar);
+      pull_back(stage, slope_bar);
+      point_bar(i) = stage.point.adjoint();
+      y_bar += point_bar(i);
+      const S t_bar = stage.time.adjoint()(0, 0);
+      span_bar += (slope_bar.cwiseProduct(stage.slope.value()).sum() + t_bar * (t - t0)) / span;
+      shift_bar += t_bar;
     }
   }
   problem.y0.add_to_adjoint(y_bar);
@@ -129,9 +165,10 @@ void Integrator<S>::sweep_adjoint(const Problem& problem, ConstMatrixMap<S> y1,
   state << y1.reshaped(), y1_bar.reshaped() / scale, Vector<S>::Zero(theta_size);
   const auto field = [&](double t, ConstMatrixMap<S> point, MatrixMap<S> slope) {
     slope.bottomRows(theta_size).setZero();
-    const Pulled pulled = pull_back(problem, t, part(point.data(), 0), part(point.data(), 1),
-                                    theta_size > 0 ? slope.data() + 2 * size : nullptr);
-    slope.topRows(2 * size) << pulled.slope.reshaped(), -pulled.y_bar.reshaped();
+    Evaluation at = repeat_evaluation(problem, t, part(point.data(), 0),
+                                      theta_size > 0 ? slope.data() + 2 * size : nullptr);
+    pull_back(at, part(point.data(), 1));
+    slope.topRows(2 * size) << at.slope.value().reshaped(), -at.point.adjoint().reshaped();
   };
   const double t0 = problem.t0.scalar();
   const double t1 = problem.t1.scalar();

@@ -58,6 +58,40 @@ TEST(Integrator, GradientsOfABatchMatchDifferences) {
   EXPECT_TRUE(succeeds(check({.fixed_steps = 30}, Gradient::continuous)));
 }
 
+TEST(Integrator, KeepingEvaluationsChangesNoGradient) {
+  // The long first step is rejected, and the two solves share one tape.
+  const auto field = [](Var t, Var y, Var w) { return tanh(matmul(w, y) + t); };
+  const auto gradient = [&](std::size_t tape_bytes) {
+    Tape tape;
+    Random random(2);
+    const Var y0 = tape.variable(random.normal<double>(3, 4));
+    const Var w = tape.variable(2 * random.normal<double>(3, 3));
+    const Var t1 = number(tape, 1.5);
+    Integrator<double> integrator({.first_step = 1}, Gradient::discrete, tape_bytes);
+    const Var middle = *integrator.solve(field, y0, w, number(tape, 0), t1);
+    EXPECT_GT(integrator.statistics().rejected, 0);
+    const Var loss = sum(square(*integrator.solve(field, middle, w, 0, 1)));
+    EXPECT_LT(tape.arena().used(), tape_bytes + 50'000);
+    tape.backward(loss);
+    tape.backward(loss);  // It may be called again.
+    Vector<double> all(22);
+    all << y0.adjoint().reshaped(), w.adjoint().reshaped(), t1.adjoint();
+    return all;
+  };
+  const Vector<double> repeated = gradient(0);
+  EXPECT_EQ(gradient(40'000), repeated);
+  EXPECT_EQ(gradient(kTapeBytes), repeated);
+}
+
+TEST(Integrator, AFieldMayReturnOneOfItsArguments) {
+  Tape tape;
+  const Var y0 = number(tape, 2);
+  const Var speed = 3.0 * y0;
+  Integrator<double> integrator;
+  tape.backward(*integrator.solve([](Var, Var, Var theta) { return theta; }, y0, speed, 0, 5));
+  EXPECT_NEAR(y0.adjoint()(0, 0), 1 + 3 * 5, 1e-12);
+}
+
 TEST(Integrator, TheContinuousAdjointTakesNoMemoryPerStep) {
   const auto memory = [](Gradient gradient, int steps) {
     Tape tape;

@@ -121,6 +121,12 @@ struct Inputs {
   std::span<const Var<S>> vars;
 };
 
+/// Records that share a tape's memory but that its sweep passes over; see Tape::on_branch.
+template <class S>
+struct Branch {
+  Node<S>* last = nullptr;
+};
+
 /// One thread uses a tape at a time.
 template <class S>
 class Tape {
@@ -178,6 +184,11 @@ class Tape {
   void backward(Var<S> loss);
   /// The same for the loss <seed, y>, which gives the vector-Jacobian product seed^T dy/dx.
   void backward(Var<S> y, ConstMatrixRef<S> seed);
+
+  /// Runs `body` as if the tape held only the records of `branch`. An operation can so record the
+  /// parts of its work, and its pullback sweep each with a seed of its own. Those sweeps add to the
+  /// adjoints of any inputs from outside the branch.
+  void on_branch(Branch<S>& branch, FunctionRef<void()> body);
 
   /// Resets the tape, and returns loss(x) with its gradient: what an optimiser asks for.
   S value_and_gradient(FunctionRef<Var<S>(Var<S>)> loss, ConstVectorRef<S> x,

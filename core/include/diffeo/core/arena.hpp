@@ -60,6 +60,8 @@ class Arena {
 
   /// Takes everything back, and keeps the memory.
   void reset() { position_ = {}; }
+  /// The bytes in use now.
+  std::size_t used() const { return position_.used; }
   /// The most bytes that were in use at once. An aligned buffer of this size would have sufficed.
   std::size_t peak() const { return peak_; }
 

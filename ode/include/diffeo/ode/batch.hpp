@@ -1,8 +1,10 @@
 /// @file
 /// The solver of solve.hpp, compiled once for large states, with its stages in an Arena.
 ///
-///     const auto decay = [](double, ConstMatrixMap<float> y, MatrixMap<float> slope) { slope = -y;
-///     }; solve_batch<float>(decay, states, 0, 1, {}, arena);
+///     const auto decay = [](double, ConstMatrixMap<float> y, MatrixMap<float> slope) {
+///       slope = -y;
+///     };
+///     solve_batch<float>(decay, states, 0, 1, {}, arena);
 #pragma once
 
 #include "diffeo/core/arena.hpp"

@@ -12,6 +12,9 @@
 ///
 ///     K_i = h sum_{j > i} a_ji Y_j,      Y_i = (df/dy)^T K_i,      from the last stage down.
 ///
+/// That needs each evaluation of f on a tape. They are kept from the solve while there is room, and
+/// otherwise repeated from the points of their step.
+///
 /// Gradient::continuous solves for y and its adjoint a backwards in time (Chen et al., 2018):
 ///
 ///     a' = -(df/dy)^T a,      dL/dtheta = integral from t0 to t1 of (df/dtheta)^T a dt.
@@ -27,6 +30,9 @@ enum class Gradient {
   continuous,  ///< Its memory does not depend on the steps, but solving backwards can drift.
 };
 
+/// About a last-level cache: from further away, an evaluation is as quick to repeat as to fetch.
+inline constexpr std::size_t kTapeBytes = std::size_t{16} << 20;
+
 /// f(t, y, theta), written with tape operations. t is 1 x 1.
 template <class S>
 using TapeField =
@@ -38,8 +44,11 @@ class Integrator {
   using Var = autodiff::Var<S>;
 
  public:
-  explicit Integrator(const Options& options = {}, Gradient gradient = Gradient::discrete)
-      : options_(options), gradient_(gradient) {}
+  /// Evaluations are kept until the tape holds `tape_bytes`. That changes no number, only the
+  /// speed.
+  explicit Integrator(const Options& options = {}, Gradient gradient = Gradient::discrete,
+                      std::size_t tape_bytes = kTapeBytes)
+      : options_(options), gradient_(gradient), tape_bytes_(tape_bytes) {}
 
   /// y(t1). The times are 1 x 1. Like a pullback, `field` is copied into the tape, so it captures
   /// maps, spans and numbers by value. It records on the tape of its arguments.
@@ -67,33 +76,38 @@ class Integrator {
     TapeField<S> field;
     Var y0, theta, t0, t1;
   };
+  /// slope = f(time, point, theta), as records of their own.
+  struct Evaluation {
+    autodiff::Branch<S> branch;
+    Var time, point, slope;
+  };
+  /// Those of a step's stages; null where they were not kept.
+  using Evaluations = std::array<Evaluation*, kMaxStages>;
   /// The points of one step, side by side, in a list that runs from the last step to the first.
   struct Checkpoint {
     const Tableau* tableau;
     double from, to;
     ConstMatrixMap<S> points;
+    Evaluations kept;
     const Checkpoint* previous;
-  };
-  /// f, and the products of a seed with its derivatives. They last until the next evaluation.
-  struct Pulled {
-    ConstMatrixMap<S> slope;
-    MatrixMap<S> y_bar;
-    S t_bar;
   };
 
   Result<Var> record(const Problem& problem);
   ConstMatrixMap<S> evaluate(const Problem& problem, double t, ConstMatrixRef<S> y);
-  Pulled pull_back(const Problem& problem, double t, ConstMatrixRef<S> y, ConstMatrixRef<S> seed,
-                   S* theta_bar);
+  static Evaluation record_evaluation(const Problem& problem, double t, ConstMatrixRef<S> y,
+                                      Var theta);
+  Evaluation repeat_evaluation(const Problem& problem, double t, ConstMatrixRef<S> y, S* theta_bar);
+  static void pull_back(Evaluation& evaluation, ConstMatrixRef<S> seed);
   void sweep_steps(const Problem& problem, const Checkpoint* last, ConstMatrixMap<S> y1_bar);
   void sweep_adjoint(const Problem& problem, ConstMatrixMap<S> y1, ConstMatrixMap<S> y1_bar);
 
   Options options_;
   Gradient gradient_;
+  std::size_t tape_bytes_;
   Statistics statistics_;
   Result<void> sweep_result_;
   Arena stages_;
-  autodiff::Tape<S> field_tape_;  // Holds one evaluation at a time, so it stays in the cache.
+  autodiff::Tape<S> field_tape_;  // For evaluations that are not kept, one at a time.
 };
 
 extern template class Integrator<float>;
