@@ -8,6 +8,7 @@ option(DIFFEO_TESTS "Build the tests and examples" OFF)
 option(DIFFEO_BENCHMARKS "Build the benchmarks and the papers' experiments" OFF)
 option(DIFFEO_THREADS "Run parallel_for on OpenMP, where the compiler has it" ON)
 option(DIFFEO_NATIVE "Compile diffeo, and whatever links it, for this machine's CPU" OFF)
+option(DIFFEO_DISPATCH "Without DIFFEO_NATIVE, pick AVX2 or AVX-512 kernels at run time" ON)
 option(DIFFEO_FUZZ "Link the harnesses in tests/fuzz with libFuzzer" OFF)
 option(DIFFEO_STRICT "Turn warnings on, as errors" OFF)
 

@@ -18,6 +18,27 @@ function(diffeo_compile_options target)
   endif()
 endfunction()
 
+# Compiles src/kernels of this folder again for each instruction set of core/dispatch.hpp.
+function(diffeo_add_kernels target)
+  file(GLOB kernels CONFIGURE_DEPENDS src/kernels/*.cpp)
+  set(avx2 -mavx2 -mfma)
+  set(avx512 -mavx512f -mavx512dq -mfma)
+  foreach(kernel IN LISTS kernels)
+    get_filename_component(name ${kernel} NAME_WE)
+    foreach(instruction_set avx2 avx512)
+      set(copy ${CMAKE_CURRENT_BINARY_DIR}/${name}_${instruction_set}.cpp)
+      file(CONFIGURE OUTPUT ${copy} CONTENT "#include \"kernels/${name}.cpp\"\n")
+      target_sources(${target} PRIVATE ${copy})
+      # Optimised in any build, so that it leaves no inline function for other files to link to.
+      set_source_files_properties(${copy} PROPERTIES
+        COMPILE_OPTIONS "-O3;${${instruction_set}}"
+        COMPILE_DEFINITIONS DIFFEO_INSTRUCTION_SET=${instruction_set}
+        SKIP_UNITY_BUILD_INCLUSION ON)
+    endforeach()
+    target_compile_definitions(${target} PRIVATE DIFFEO_DISPATCH)
+  endforeach()
+endfunction()
+
 # diffeo_module(NAME [USES module...]) makes diffeo::NAME from include/ and src/ of this folder.
 function(diffeo_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)
@@ -30,6 +51,9 @@ function(diffeo_module name)
   list(TRANSFORM arg_USES PREPEND diffeo::)
   target_link_libraries(diffeo_${name} PUBLIC ${arg_USES})
   diffeo_compile_options(diffeo_${name})
+  if(DIFFEO_DISPATCH AND NOT DIFFEO_NATIVE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    diffeo_add_kernels(diffeo_${name})
+  endif()
 endfunction()
 
 # diffeo_program(TARGET FOLDER library...) makes one executable from all the sources in FOLDER.

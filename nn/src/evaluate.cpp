@@ -3,7 +3,8 @@
 #include <array>
 
 #include "diffeo/core/parallel.hpp"
-#include "kernels.hpp"
+#include "diffeo/nn/linear.hpp"
+#include "kernels/activation_loops.hpp"
 
 namespace diffeo::nn {
 namespace {

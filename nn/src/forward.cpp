@@ -2,7 +2,8 @@
 
 #include <array>
 
-#include "kernels.hpp"
+#include "diffeo/nn/linear.hpp"
+#include "kernels/activation_loops.hpp"
 
 namespace diffeo::nn {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "diffeo/core/partial_pack.hpp"
 #include "diffeo/core/product.hpp"
-#include "kernels.hpp"
 
 namespace diffeo::nn {
 namespace {

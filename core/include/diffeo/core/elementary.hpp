@@ -13,9 +13,10 @@
 #include <bit>
 #include <limits>
 #include <numbers>
+#include <type_traits>
 #include <utility>
 
-#include "diffeo/core/simd.hpp"
+#include "diffeo/core/partial_pack.hpp"
 
 namespace diffeo::packed {
 
@@ -80,7 +81,8 @@ P power_of_two(Integers<P> n) {
 template <class P>
 [[gnu::always_inline]] inline std::pair<Integers<P>, P> reduce_exponential(P x) {
   using S = Lane<P>;
-  static constexpr auto series = inverse_factorials < S, kIsFloat<P> ? 7 : 13 > (1, 1);
+  constexpr int terms = kIsFloat<P> ? 7 : 13;
+  static constexpr auto series = inverse_factorials<S, terms>(1, 1);
   // log 2 in two parts, the first so short that its product with n is exact.
   constexpr S log2_high = 0.693145751953125;
   constexpr S log2_low = static_cast<S>(1.42860682030941723212e-6);
@@ -140,9 +142,9 @@ struct SinCos {
 template <class P>
 [[gnu::always_inline]] inline SinCos<P> sin_cos_pi(P x) {
   using S = Lane<P>;
-  static constexpr auto odd = detail::inverse_factorials < S, detail::kIsFloat<P> ? 7 : 11 > (1, 2);
-  static constexpr auto even = detail::inverse_factorials < S,
-                        detail::kIsFloat<P> ? 7 : 11 > (0, 2);
+  constexpr int terms = detail::kIsFloat<P> ? 7 : 11;
+  static constexpr auto odd = detail::inverse_factorials<S, terms>(1, 2);
+  static constexpr auto even = detail::inverse_factorials<S, terms>(0, 2);
   const auto [n, n_bits] = detail::nearest_integer(x);
   const P angle = (x - n) * std::numbers::pi_v<S>;
   const P sign = (n_bits & 1) != 0 ? splat<S>(-1) : splat<S>(1);
@@ -153,13 +155,9 @@ template <class P>
 /// out[i] = f(in[i]) for i < count, where f maps a Pack to a Pack. `out` may be `in`.
 template <class S, class F>
 void transform(const S* in, S* out, Index count, F f) {
-  Index i = 0;
-  for (; i + kLanes<S> <= count; i += kLanes<S>) store(out + i, f(load(in + i)));
-  if (i == count) return;
-  Pack<S> last{};
-  std::memcpy(&last, in + i, (count - i) * sizeof(S));
-  last = f(last);
-  std::memcpy(out + i, &last, (count - i) * sizeof(S));
+  for (Index i = 0; i < count; i += kLanes<S>) {
+    store_up_to(out + i, count - i, f(load_up_to(in + i, count - i)));
+  }
 }
 
 }  // namespace diffeo::packed

@@ -7,14 +7,23 @@
 ///       store(y + i, v > 0 ? v : 2 * v);  // operators act lane by lane, and take scalars too
 ///     }
 ///
-/// This is the vector extension of GCC and Clang, which compiles for any CPU.
+/// This is the vector extension of GCC and Clang, which compiles for any CPU. It needs no Eigen, so
+/// that a kernel can be compiled for several CPUs (dispatch.hpp).
 #pragma once
 
+#include <cstddef>
 #include <cstring>
 
-#include "diffeo/core/matrix.hpp"
+// A name for what this file is compiled for, which keeps Packs of different widths apart.
+#ifndef DIFFEO_INSTRUCTION_SET
+#define DIFFEO_INSTRUCTION_SET baseline
+#endif
 
 namespace diffeo {
+
+using Index = std::ptrdiff_t;  ///< Eigen's.
+
+inline namespace DIFFEO_INSTRUCTION_SET {
 
 #if defined(__AVX512F__)
 inline constexpr int kPackBytes = 64;
@@ -27,15 +36,13 @@ inline constexpr int kPackBytes = 16;
 template <class S>
 inline constexpr Index kLanes = kPackBytes / sizeof(S);
 
-namespace detail {
-template <class S>
+template <class S, int kBytes = kPackBytes>
 struct PackOf {
-  using Type [[gnu::vector_size(kPackBytes)]] = S;
+  using Type [[gnu::vector_size(kBytes)]] = S;
 };
-}  // namespace detail
 
 template <class S>
-using Pack = typename detail::PackOf<S>::Type;
+using Pack = typename PackOf<S>::Type;
 
 /// The smallest multiple of kLanes that holds `count` values.
 template <class S>
@@ -61,11 +68,17 @@ Pack<S> splat(S value) {
   return value - Pack<S>{};
 }
 
-template <class S>
-S sum_of_lanes(Pack<S> pack) {
-  Eigen::Array<S, kLanes<S>, 1> lanes;
-  store(lanes.data(), pack);
-  return lanes.sum();
+/// Adds the upper half to the lower, until two lanes are left.
+template <class S, int kBytes = kPackBytes>
+S sum_of_lanes(typename PackOf<S, kBytes>::Type pack) {
+  if constexpr (kBytes == 2 * sizeof(S)) {
+    return pack[0] + pack[1];
+  } else {
+    typename PackOf<S, kBytes / 2>::Type halves[2];
+    std::memcpy(halves, &pack, kBytes);
+    return sum_of_lanes<S, kBytes / 2>(halves[0] + halves[1]);
+  }
 }
 
+}  // namespace DIFFEO_INSTRUCTION_SET
 }  // namespace diffeo

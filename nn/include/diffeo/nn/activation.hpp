@@ -10,9 +10,10 @@
 #pragma once
 
 #include "diffeo/core/elementary.hpp"
-#include "diffeo/nn/layer.hpp"
 
 namespace diffeo::nn {
+
+enum class Activation { identity, tanh, relu, elu, softplus, silu, lipswish };
 
 template <class T>
 struct Derivatives {

@@ -10,9 +10,10 @@
 ///
 /// A Var is the case without tangents.
 ///
-///     tape.value_and_gradient(
-///         [&](Var<float> p) { return mean_squared_error(forward(layers, p, tape.borrow(x)),
-///         tape.borrow(y)); }, parameters, gradient);
+///     const auto loss = [&](Var<float> p) {
+///       return mean_squared_error(forward(layers, p, tape.borrow(x)), tape.borrow(y));
+///     };
+///     tape.value_and_gradient(loss, parameters, gradient);
 #pragma once
 
 #include "diffeo/autodiff/dual.hpp"

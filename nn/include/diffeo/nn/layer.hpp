@@ -19,11 +19,9 @@
 
 #include "diffeo/core/matrix.hpp"
 #include "diffeo/core/result.hpp"
+#include "diffeo/nn/activation.hpp"
 
 namespace diffeo::nn {
-
-/// activation.hpp has the formulas.
-enum class Activation { identity, tanh, relu, elu, softplus, silu, lipswish };
 
 std::string_view name_of(Activation activation);
 Result<Activation> activation_named(std::string_view name);
