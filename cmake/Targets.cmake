@@ -25,6 +25,8 @@ function(diffeo_add_kernels target)
   set(avx512 -mavx512f -mavx512dq -mfma)
   foreach(kernel IN LISTS kernels)
     get_filename_component(name ${kernel} NAME_WE)
+    # A caller that saw the definition would make its own copies, with the baseline's flags.
+    set_source_files_properties(${kernel} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
     foreach(instruction_set avx2 avx512)
       set(copy ${CMAKE_CURRENT_BINARY_DIR}/${name}_${instruction_set}.cpp)
       file(CONFIGURE OUTPUT ${copy} CONTENT "#include \"kernels/${name}.cpp\"\n")

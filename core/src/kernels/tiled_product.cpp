@@ -204,6 +204,7 @@ void multiply_transposed(Strided<S> c, Strided<const S> a, Strided<const S> b, b
 template <InstructionSet kSet, class S>
 void multiply_strided(const Strided<S>& c, const Strided<const S>& a, const Strided<const S>& b,
                       bool add) {
+  static_assert(kSet == kCompiledFor);
   const bool few_rows = c.rows == 1 || 4 * c.rows <= kLanes<S>;
   const bool long_sum = a.cols >= std::min<Index>(16 * c.rows, 2 * kLanes<S>);
   const bool nearly_a_vector = a.across == 1 && c.cols <= 3;

@@ -7,6 +7,7 @@ namespace diffeo::nn {
 template <InstructionSet kSet, class S>
 void ActivationLoops<kSet, S>::plain(Activation activation, Index count, const S* z,
                                      Derivatives<S*> out) {
+  static_assert(kSet == kCompiledFor);
   with_activation(activation, [=](auto f) {
     for (Index i = 0; i < count; i += kLanes<S>) {
       const Index left = count - i;
