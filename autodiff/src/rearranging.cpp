@@ -25,6 +25,47 @@ void each_place(std::span<const Var<S>> parts, bool side_by_side, Visit visit) {
   }
 }
 
+/// Fills `whole` with copies of `part`, or adds them to it.
+template <class S>
+void repeat_into(MatrixMap<S> whole, ConstMatrixMap<S> part, bool add) {
+  const auto put = [add](auto to, const auto& values) { add ? to += values : to = values; };
+  for (Index j = 0; j < whole.cols(); ++j) {
+    const auto column = part.col(j % part.cols());
+    if (part.rows() == 1) {
+      put(whole.col(j), Vector<S>::Constant(whole.rows(), column[0]));
+      continue;
+    }
+    for (Index i = 0; i < whole.rows(); i += part.rows())
+      put(whole.col(j).segment(i, part.rows()), column);
+  }
+}
+
+/// The reverse: adds to `part` each of the blocks of `whole` that repeat_into would fill.
+template <class S>
+void add_copies(MatrixMap<S> part, ConstMatrixMap<S> whole) {
+  for (Index j = 0; j < whole.cols(); ++j) {
+    auto column = part.col(j % part.cols());
+    if (part.rows() == 1) {
+      column[0] += whole.col(j).sum();
+      continue;
+    }
+    for (Index i = 0; i < whole.rows(); i += part.rows())
+      column += whole.col(j).segment(i, part.rows());
+  }
+}
+
+/// to = from^T, or to += from^T. A few columns at a time, so that their cache lines are used whole.
+template <class S>
+void transpose_into(MatrixMap<S> to, ConstMatrixMap<S> from, bool add) {
+  constexpr Index strip = 8;
+  for (Index first = 0; first < from.cols(); first += strip) {
+    const Index last = std::min(first + strip, from.cols());
+    for (Index i = 0; i < from.rows(); ++i) {
+      for (Index j = first; j < last; ++j) to(j, i) = add ? to(j, i) + from(i, j) : from(i, j);
+    }
+  }
+}
+
 template <class S>
 Var<S> join(std::span<const Var<S>> parts, bool side_by_side) {
   assert(!parts.empty());
@@ -62,8 +103,12 @@ Var<S> join_rows(std::span<const Var<S>> parts) {
 
 template <class S>
 Var<S> transpose(Var<S> x) {
-  return x.tape().record("transpose", {x}, x.value().transpose(),
-                         [x](auto, auto y_bar) { x.add_to_adjoint(y_bar.transpose()); });
+  MatrixMap<S> y = x.tape().arena().template matrix<S>(x.cols(), x.rows());
+  transpose_into<S>(y, x.value(), false);
+  return x.tape().record_in_place("transpose", {x}, y, [x](auto, auto y_bar) {
+    auto [x_bar, add] = x.adjoint_target();
+    transpose_into<S>(x_bar, y_bar, add);
+  });
 }
 
 template <class S>
@@ -83,19 +128,10 @@ Var<S> block(Var<S> x, Index first_row, Index first_col, Index rows, Index cols)
 template <class S>
 Var<S> tile(Var<S> x, Index down, Index across) {
   if (down == 1 && across == 1) return x;
-  const Index rows = x.rows();
-  const Index cols = x.cols();
-  const auto each_copy = [=](auto visit) {
-    for (Index j = 0; j < across; ++j) {
-      for (Index i = 0; i < down; ++i) visit(i * rows, j * cols);
-    }
-  };
-  MatrixMap<S> y = x.tape().arena().template matrix<S>(down * rows, across * cols);
-  each_copy([&](Index i, Index j) { y.block(i, j, rows, cols) = x.value(); });
-  return x.tape().record_in_place("tile", {x}, y, [=](auto, auto y_bar) {
-    MatrixMap<S> x_bar = x.adjoint();
-    each_copy([&](Index i, Index j) { x_bar += y_bar.block(i, j, rows, cols); });
-  });
+  MatrixMap<S> y = x.tape().arena().template matrix<S>(down * x.rows(), across * x.cols());
+  repeat_into<S>(y, x.value(), false);
+  return x.tape().record_in_place("tile", {x}, y,
+                                  [x](auto, auto y_bar) { add_copies<S>(x.adjoint(), y_bar); });
 }
 
 template <class S>
@@ -117,14 +153,13 @@ Var<S> gather(Var<S> x, std::span<const Index> entries) {
 template <class S>
 Var<S> sum(Var<S> x, Per per) {
   if (per == Per::matrix) return sum(reshape(x, x.size(), 1), Per::column);
-  if (per == Per::column) {
-    return x.tape().record("sum", {x}, x.value().colwise().sum(), [x](auto, auto y_bar) {
-      MatrixMap<S> x_bar = x.adjoint();
-      for (Index j = 0; j < x_bar.cols(); ++j) x_bar.col(j).array() += y_bar(j);
-    });
-  }
-  return x.tape().record("sum", {x}, x.value().rowwise().sum(),
-                         [x](auto, auto y_bar) { x.adjoint().colwise() += y_bar.col(0); });
+  MatrixMap<S> y = x.tape().arena().template matrix<S>(per == Per::row ? x.rows() : 1,
+                                                       per == Per::column ? x.cols() : 1);
+  add_copies<S>(y.setZero(), x.value());
+  return x.tape().record_in_place("sum", {x}, y, [x](auto, auto y_bar) {
+    auto [x_bar, add] = x.adjoint_target();
+    repeat_into<S>(x_bar, y_bar, add);
+  });
 }
 
 template <class S>

@@ -79,6 +79,7 @@ TEST(Operations, FunctionsOfEachEntryPassTheChecker) {
   CHECK(log1p(x[0]), kOne, true);
   CHECK(sqrt(x[0]), kOne, true);
   CHECK(pow(x[0], -1.5) + pow(x[0], 0), kOne, true);
+  CHECK(pow(x[0], 3) + pow(x[0], -2), kOne);
   CHECK(square(x[0]), kOne);
   CHECK(reciprocal(x[0]), kOne);
   CHECK(sin(x[0]), kOne);
@@ -144,6 +145,21 @@ TEST(Operations, LogSumExpDoesNotOverflow) {
       tape.constant(Matrix<double>{{1000, -infinity, -infinity}, {1000, -2000, -infinity}});
   EXPECT_TRUE(test::near(log_sum_exp(x, Per::column).value(),
                          Matrix<double>{{1000 + std::log(2), -2000, -infinity}}, 1e-12));
+}
+
+TEST(Operations, AreRightAtTheEdgesOfTheirFastPaths) {
+  Tape<double> tape;
+  const Var<double> angles = tape.variable(Matrix<double>{{0.5, 1e15}});
+  const Var<double> sines = sin(angles);
+  tape.backward(sum(sines));
+  EXPECT_DOUBLE_EQ(sines.value()(1), std::sin(1e15));
+  EXPECT_DOUBLE_EQ(angles.adjoint()(1), std::cos(1e15));
+
+  // The second power underflows, but its slope does not.
+  const Var<double> x = tape.variable(Matrix<double>{{0, 1e-300}});
+  tape.backward(sum(pow(x, 1.5)));
+  EXPECT_EQ(x.adjoint()(0), 0);
+  EXPECT_DOUBLE_EQ(x.adjoint()(1), 1.5e-150);
 }
 
 }  // namespace diffeo::autodiff::operations_test
