@@ -195,6 +195,71 @@ TEST(Align, CoarseToFineBeatsThePlainSearchOfTheWholeGrid) {
   EXPECT_LT(align_dp(a, b)->distance, test::plain_search(a, b, 4));
 }
 
+TEST(Align, MatchesDetailThatNoCoarseLevelShows) {
+  Random random(15);
+  for (const Index dimension : {1, 2}) {
+    const Curve noise = random.normal<double>(400, dimension);
+    // The same polyline, with its first half three times as finely sampled.
+    Vector<double> at(800);
+    at << Vector<double>::LinSpaced(601, 0, 200), Vector<double>::LinSpaced(199, 201, 399);
+    const Curve finer = evaluate(noise, at / 399);
+    EXPECT_LT(checked(noise, finer).distance, 1e-6);
+    if (dimension == 1) continue;
+    EXPECT_LT(checked(noise, test::randomly_turned(finer, random), {.rotation = true}).distance,
+              1e-6);
+  }
+}
+
+TEST(Align, KeepsCountOfMoreCyclesThanACoarseLevelHolds) {
+  // Both go round 1,100 times, at different paces.
+  const auto coil = [](double lead) {
+    return test::traced(4400, [=](double t) {
+      const double angle = 2200 * pi * (t + lead * std::sin(pi * t));
+      return Eigen::RowVector2d(std::cos(angle), std::sin(angle));
+    });
+  };
+  const Warp warp = align_dp(coil(0.1), coil(0), {.depth = 3})->warp;
+  EXPECT_NEAR(warp(0.5), 0.6, 0.5 / 1100);
+}
+
+TEST(Align, GivesFunctionsTheirExactDistanceHoweverTheyAreSampled) {
+  // The rise by 5 takes both rises, by 1 and by 4, and the fall between them has no match.
+  const Curve ramp = Matrix<double>{{0}, {5}};
+  EXPECT_NEAR(checked(ramp, Matrix<double>{{0}, {1}, {-2}, {2}}).distance, std::sqrt(3), 1e-5);
+  EXPECT_NEAR(checked(ramp, -ramp.points).distance, std::sqrt(10), 1e-5);
+
+  Random random(16);
+  for (int trial = 0; trial < 40; ++trial) {
+    const Curve a =
+        (test::random_walk(2 + random.below(14), 1, random).points * 2).array().round().matrix();
+    const Curve b = test::random_walk(2 + random.below(14), 1, random);
+    const double distance = checked(a, b).distance;
+    EXPECT_NEAR(checked(resample(a, 7 * a.size() - 6), b).distance, distance, 1e-4) << trial;
+    // A second coordinate of zeros sends the same problem to the grid search.
+    const auto planar = [](const Curve& f) -> Curve { return f.points * Eigen::RowVector2d(1, 0); };
+    EXPECT_LE(distance, checked(planar(a), planar(b)).distance + 1e-4) << trial;
+  }
+}
+
+TEST(Align, CrossesTheFlatEndsOfFunctionsEvenly) {
+  const auto tent = [](double peak) -> Curve {
+    return (1 - 10 * (uniform_times(101).array() - peak).abs()).max(0).matrix();
+  };
+  const Warp warp = checked(tent(0.3), tent(0.7)).warp;
+  EXPECT_NEAR(warp(0.1), 0.3, 1e-9);
+  EXPECT_NEAR(warp(0.3), 0.7, 1e-9);
+  EXPECT_NEAR(warp(0.7), 0.9, 1e-9);
+}
+
+TEST(Align, FindsARotationInManyDimensions) {
+  Random random(17);
+  // Some directions are strong, some faint and some empty.
+  Curve a = test::random_walk(14, 16, random);
+  for (Index k = 0; k < 16; ++k) a.points.col(k) *= std::pow(0.2, k);
+  a = test::randomly_turned(a, random);
+  EXPECT_LT(checked(a, test::randomly_turned(a, random), {.rotation = true}).distance, 1e-6);
+}
+
 TEST(Align, PenaltyTradesDistanceForAStraighterWarp) {
   const Curve a = test::figure_of_eight(80, true);
   const Curve b = test::figure_of_eight(80, false);

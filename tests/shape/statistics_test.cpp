@@ -205,6 +205,33 @@ TEST(Mean, OfFunctionsKeepsUnitsAndCentresTheWarps) {
   }
 }
 
+TEST(Mean, OfFunctionsDropsASmallWiggleThatMostLack) {
+  // All fall, but three of the seven first rise a little. One of those is the first guess.
+  const Eigen::ArrayXd t = uniform_times(21);
+  Eigen::ArrayXd late = 1 - ((t - 0.2) / 0.8).max(0);
+  late.head(4) -= Eigen::Array4d(0.01, 0.0075, 0.005, 0.0025);
+  std::vector<Curve> falls;
+  for (int k = 0; k < 7; ++k) {
+    const Eigen::ArrayXd fall = k < 3 ? late : 1 - t.pow(k < 5 ? 0.6 : 3);
+    falls.emplace_back((1 + 3 * (k % 3)) * fall.matrix());
+  }
+  const Vector<double> mean = karcher_mean(falls)->curve.points;
+  EXPECT_LT((mean.tail(20) - mean.head(20)).maxCoeff(), 1e-9);
+}
+
+TEST(Mean, HasTheSameLeadingComponentsHoweverManyAreAskedFor) {
+  Random random(7);
+  std::vector<Sequence> steps(80);
+  for (Sequence& step : steps) {
+    step = {1 + 0.1 * random.normal<double>(1, 90).array(), uniform_times(2)};
+    step.vectors(0, 0) += 3 * random.uniform(-1, 1);
+  }
+  const Components one = karcher_mean(steps, {.components = 1})->components;
+  const Components many = karcher_mean(steps, {.components = 40})->components;
+  EXPECT_TRUE(near(one.directions[0], many.directions[0], 1e-9));
+  EXPECT_TRUE(near(one.scores, many.scores.leftCols(1), 1e-9));
+}
+
 TEST(Mean, RefusesWhatItCannotDo) {
   const std::vector<Curve> bumps = {bump(2007, 1), bump(2008, 2)};
   EXPECT_TRUE(fails_with(karcher_mean(std::vector<Curve>{}), "no shapes"));

@@ -13,18 +13,9 @@ namespace {
 
 /// One curve of the pair, with the normalized points behind its transform if there are any.
 struct Side {
-  Sequence sequence;
-  std::optional<Curve> curve;
+  const Sequence& sequence;
+  const Curve* curve = nullptr;
 };
-
-// The search takes many singular value decompositions, each cubic in the dimension.
-constexpr Index kMaxRotationDimension = 256;
-
-Side reversed(const Side& side, const AlignOptions& options) {
-  Side result{reversed(side.sequence, options.transform, options.closed)};
-  if (side.curve) result.curve = reversed(*side.curve, options.closed);
-  return result;
-}
 
 /// What the search minimises.
 double cost_of(const Alignment& match, const AlignOptions& options) {
@@ -57,16 +48,22 @@ Alignment match_by_dp(const Sequence& a, const Sequence& b, const Sequence& faci
   return match;
 }
 
-/// Replaces the warp of `match` by the solver's, keeping its start and rotation.
+/// Replaces the warp of `match` by the solver's, keeping its start and rotation. Only the
+/// sequence of b is reversed already.
 Result<void> solve_again(Solver solver, const Side& a, const Side& b, const AlignOptions& options,
                          Alignment& match) {
   const double shift = match.warp.start();
   const Sequence turned = rotated(b.sequence, match.rotation);
-  OpenProblem problem{a.sequence, started_at(turned, shift), Warp{}, a.curve, b.curve, shift};
+  OpenProblem problem{a.sequence, started_at(turned, shift), Warp{}, {}, {}, shift};
   if (options.init == Init::dp) {
     problem.initial = warp_through(match.warp.t, (match.warp.s.array() - shift).matrix());
   }
-  if (b.curve) problem.curve_b->points = b.curve->points.lazyProduct(match.rotation.transpose());
+  if (a.curve != nullptr) {
+    problem.curve_a = *a.curve;
+    problem.curve_b = match.reversed ? reversed(*b.curve, options.closed) : *b.curve;
+    problem.curve_b->points =
+        problem.curve_b->points.lazyProduct(match.rotation.transpose()).eval();
+  }
 
   DIFFEO_ASSIGN(Solution solution, solver(problem, options));
   DIFFEO_TRY(check(solution.warp));
@@ -84,14 +81,12 @@ Result<Alignment> align_sides(Solver solver, const Side& a, const Side& b,
     return fail("curve b: its points have ", b.sequence.dimension(),
                 " coordinates, but those of curve a have ", d);
   }
-  if (options.rotation && d > kMaxRotationDimension) {
-    return fail("the points have ", d, " coordinates; rotation takes at most ",
-                kMaxRotationDimension);
-  }
+  DIFFEO_TRY(check_dimension(d, options));
   const bool must_reverse = options.direction == Direction::automatic && options.closed &&
                             a.sequence.orientation * b.sequence.orientation < 0;
   const bool may_reverse = must_reverse || options.direction == Direction::best;
-  const Side backwards = may_reverse ? reversed(b, options) : Side{};
+  const Sequence backwards =
+      may_reverse ? reversed(b.sequence, options.transform, options.closed) : Sequence{};
 
   Alignment match;
   if (solver != nullptr && options.init == Init::identity && !options.closed && !options.rotation &&
@@ -103,11 +98,12 @@ Result<Alignment> align_sides(Solver solver, const Side& a, const Side& b,
     match = match_by_dp(a.sequence, b.sequence, b.sequence, false, options);
   }
   if (may_reverse) {
-    Alignment other = match_by_dp(a.sequence, b.sequence, backwards.sequence, true, options);
+    Alignment other = match_by_dp(a.sequence, b.sequence, backwards, true, options);
     if (must_reverse || cost_of(other, options) < cost_of(match, options)) match = std::move(other);
   }
   if (solver != nullptr) {
-    DIFFEO_TRY(solve_again(solver, a, match.reversed ? backwards : b, options, match));
+    DIFFEO_TRY(
+        solve_again(solver, a, {match.reversed ? backwards : b.sequence, b.curve}, options, match));
   }
   match.closed = options.closed;
   match.translation.setZero(d);
@@ -117,22 +113,21 @@ Result<Alignment> align_sides(Solver solver, const Side& a, const Side& b,
   return match;
 }
 
-Result<Side> side_of(const Curve& curve, const AlignOptions& options, std::string_view name) {
-  DIFFEO_TRY(check(curve, name));
-  Side side{.curve = normalized(curve, options)};
-  side.sequence = transformed(*side.curve, options.transform);
-  if (options.closed) side.sequence.orientation = orientation(*side.curve);
-  return side;
+/// The transform of a normalized curve.
+Sequence sequence_of(const Curve& curve, const AlignOptions& options) {
+  Sequence sequence = transformed(curve, options.transform);
+  if (options.closed) sequence.orientation = orientation(curve);
+  return sequence;
 }
 
-Result<Side> side_of(const Sequence& sequence, const AlignOptions& options, std::string_view name) {
-  DIFFEO_TRY(check(sequence, name));
-  Side side{sequence};
-  if (options.scale && options.transform == Transform::srv) {
-    // A prepared sequence is left alone, so that it gives the same bits as its curve.
-    if (std::abs(sequence.vectors.squaredNorm() - 1) > 1e-12) side.sequence.vectors.normalize();
+/// The sequence with the norm 1, if `scale` asks for that and it is not so already. A prepared
+/// sequence is left alone, so that it gives the same bits as its curve.
+std::optional<Sequence> rescaled(const Sequence& sequence, const AlignOptions& options) {
+  if (!options.scale || options.transform != Transform::srv ||
+      std::abs(sequence.vectors.squaredNorm() - 1) <= 1e-12) {
+    return std::nullopt;
   }
-  return side;
+  return Sequence{sequence.vectors.normalized(), sequence.times, sequence.orientation};
 }
 
 }  // namespace
@@ -147,16 +142,21 @@ Curve normalized(const Curve& curve, const AlignOptions& options) {
 
 Result<Sequence> prepare(const Curve& curve, const AlignOptions& options, std::string_view name) {
   DIFFEO_TRY(check(options));
-  DIFFEO_ASSIGN(Side side, side_of(curve, options, name));
-  return std::move(side.sequence);
+  DIFFEO_TRY(check(curve, name));
+  return sequence_of(normalized(curve, options), options);
 }
 
 Result<Alignment> align_with(Solver solver, const Curve& a, const Curve& b,
                              const AlignOptions& options) {
   DIFFEO_TRY(check(options));
-  DIFFEO_ASSIGN(const Side side_a, side_of(a, options, "curve a"));
-  DIFFEO_ASSIGN(const Side side_b, side_of(b, options, "curve b"));
-  DIFFEO_ASSIGN(Alignment match, align_sides(solver, side_a, side_b, options));
+  DIFFEO_TRY(check(a, "curve a"));
+  DIFFEO_TRY(check(b, "curve b"));
+  Curve plain_a = normalized(a, options);
+  Curve plain_b = normalized(b, options);
+  const Sequence q = sequence_of(plain_a, options);
+  const Sequence r = sequence_of(plain_b, options);
+  if (solver == nullptr) plain_a = plain_b = {};  // The search has better use for the memory.
+  DIFFEO_ASSIGN(Alignment match, align_sides(solver, {q, &plain_a}, {r, &plain_b}, options));
   place_on(a, b, options, match);
   return match;
 }
@@ -164,9 +164,11 @@ Result<Alignment> align_with(Solver solver, const Curve& a, const Curve& b,
 Result<Alignment> align_with(Solver solver, const Sequence& a, const Sequence& b,
                              const AlignOptions& options) {
   DIFFEO_TRY(check(options));
-  DIFFEO_ASSIGN(const Side side_a, side_of(a, options, "curve a"));
-  DIFFEO_ASSIGN(const Side side_b, side_of(b, options, "curve b"));
-  return align_sides(solver, side_a, side_b, options);
+  DIFFEO_TRY(check(a, "curve a"));
+  DIFFEO_TRY(check(b, "curve b"));
+  const std::optional<Sequence> q = rescaled(a, options);
+  const std::optional<Sequence> r = rescaled(b, options);
+  return align_sides(solver, {q ? *q : a}, {r ? *r : b}, options);
 }
 
 Result<Alignment> align_dp(const Curve& a, const Curve& b, const AlignOptions& options) {

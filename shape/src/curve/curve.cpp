@@ -72,9 +72,9 @@ Vector<double> unit_times(const Curve& curve) {
 Matrix<double> evaluate(const Curve& curve, ConstVectorRef<double> at) {
   const Vector<double> times = unit_times(curve);
   Matrix<double> points(at.size(), curve.dimension());
-  for (Index row = 0; row < at.size(); ++row) {
+  for (Index row = 0, i = 0; row < at.size(); ++row) {
     const double time = at[row] - turns_of(at[row]);
-    const Index i = interval_of(times, time);
+    i = interval_from(i, times, time);
     const double fraction = fraction_of(times, i, time);
     for (Index k = 0; k < curve.dimension(); ++k) {
       points(row, k) = std::lerp(curve.points(i, k), curve.points(i + 1, k), fraction);

@@ -19,6 +19,16 @@ inline Index interval_of(ConstVectorRef<double> times, double time) {
   return std::upper_bound(first, first + times.size() - 2, time) - first;
 }
 
+/// The same, but fast if the answer is `guess` or a little more, as when the times come in order.
+inline Index interval_from(Index guess, ConstVectorRef<double> times, double time) {
+  if (time >= times[guess]) {
+    for (Index i = guess; i < std::min(guess + 8, times.size() - 1); ++i) {
+      if (time < times[i + 1]) return i;
+    }
+  }
+  return interval_of(times, time);
+}
+
 /// How far `time` is through interval i.
 inline double fraction_of(ConstVectorRef<double> times, Index i, double time) {
   return (time - times[i]) / (times[i + 1] - times[i]);

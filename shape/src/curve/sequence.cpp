@@ -43,7 +43,8 @@ Sequence subdivided(const Sequence& sequence, Index parts) {
 }
 
 Sequence rotated(const Sequence& sequence, ConstMatrixRef<double> rotation) {
-  Sequence result = sequence;
+  Sequence result{Matrix<double>(sequence.size(), sequence.dimension()), sequence.times,
+                  sequence.orientation};
   multiply<double>(result.vectors, sequence.vectors, rotation, {.transpose_b = true});
   return result;
 }
@@ -55,11 +56,11 @@ Sequence started_at(const Sequence& sequence, double start) {
   const Index count = split ? n + 1 : n;
   Sequence result{Matrix<double>(count, sequence.dimension()), Vector<double>(count + 1),
                   sequence.orientation};
-  for (Index row = 0; row < count; ++row) {
-    const Index i = (first + row) % n;
-    result.vectors.row(row) = sequence.vectors.row(i);
-    result.times[row] = sequence.times[i] - start + (first + row < n ? 0 : 1);
-  }
+  const Index wrapped = count - (n - first);
+  result.vectors.topRows(n - first) = sequence.vectors.bottomRows(n - first);
+  result.vectors.bottomRows(wrapped) = sequence.vectors.topRows(wrapped);
+  result.times.head(n - first) = sequence.times.segment(first, n - first).array() - start;
+  result.times.segment(n - first, wrapped) = sequence.times.head(wrapped).array() - start + 1;
   result.times[0] = 0;
   result.times[count] = 1;
   if (split) {

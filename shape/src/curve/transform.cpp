@@ -43,7 +43,9 @@ Matrix<double> differences_of_srv(ConstMatrixRef<double> vectors) {
 }
 
 Sequence srv(const Curve& curve) {
-  return {srv_of_differences(differences_along(curve)), unit_times(curve)};
+  Sequence sequence{differences_along(curve), unit_times(curve)};
+  divide_by_root_length(sequence.vectors);
+  return sequence;
 }
 
 Sequence q_transform(const Curve& curve) {

@@ -9,16 +9,23 @@
 namespace diffeo::shape {
 namespace {
 
-double interpolate_knots(ConstVectorRef<double> t, ConstVectorRef<double> s, double time) {
-  const Index k = interval_of(t, time);
+/// Sets k, a guess on entry, to the interval of t in which the time lies.
+double interpolate_knots(ConstVectorRef<double> t, ConstVectorRef<double> s, double time,
+                         Index& k) {
+  k = interval_from(k, t, time);
   return std::lerp(s[k], s[k + 1], fraction_of(t, k, time));
+}
+
+double warped(const Warp& warp, double time, Index& k) {
+  const double turns = turns_of(time);
+  return turns + interpolate_knots(warp.t, warp.s, time - turns, k);
 }
 
 }  // namespace
 
 double Warp::operator()(double time) const {
-  const double turns = turns_of(time);
-  return turns + interpolate_knots(t, s, time - turns);
+  Index k = 0;
+  return warped(*this, time, k);
 }
 
 Result<void> check(const Warp& warp) {
@@ -47,8 +54,8 @@ Warp warp_through(ConstVectorRef<double> t, ConstVectorRef<double> s) {
   // The new path starts where t is a whole number, and s is brought into [0, 1) there.
   const double t_origin = std::ceil(t[0] - kTimeRounding);
   const bool cut_anew = t_origin > t[0] + kTimeRounding;
-  const Index cut = cut_anew ? interval_of(t, t_origin) : 0;
-  const double s_cut = cut_anew ? interpolate_knots(t, s, t_origin) : s[0];
+  Index cut = 0;
+  const double s_cut = cut_anew ? interpolate_knots(t, s, t_origin, cut) : s[0];
   const double s_origin = std::floor(s_cut + kTimeRounding);
 
   const Index steps = t.size() - 1;
@@ -77,7 +84,9 @@ Warp sample_warp(FunctionRef<double(double)> phi, ConstVectorRef<double> times) 
 }
 
 Vector<double> evaluate(const Warp& warp, ConstVectorRef<double> at) {
-  return at.unaryExpr([&](double time) { return warp(time); });
+  Vector<double> values(at.size());
+  for (Index i = 0, k = 0; i < at.size(); ++i) values[i] = warped(warp, at[i], k);
+  return values;
 }
 
 Warp inverse(const Warp& warp) { return warp_through(warp.s, warp.t); }
@@ -85,10 +94,14 @@ Warp inverse(const Warp& warp) { return warp_through(warp.s, warp.t); }
 Warp compose(const Warp& outer, const Warp& inner) {
   // The result bends at the knots of `inner`, and where `inner` reaches a knot of `outer`.
   std::vector<double> knots(inner.t.begin(), inner.t.end());
+  Index k = 0;
   for (const double knot : outer.t.head(outer.size() - 1)) {
-    knots.push_back(interpolate_knots(inner.s, inner.t, knot < inner.start() ? knot + 1 : knot));
+    knots.push_back(interpolate_knots(inner.s, inner.t, knot < inner.start() ? knot + 1 : knot, k));
   }
-  std::sort(knots.begin(), knots.end());
+  const auto middle = knots.begin() + inner.size();
+  if (!std::is_sorted(middle, knots.end()))
+    std::sort(middle, knots.end());  // If `inner` is closed.
+  std::inplace_merge(knots.begin(), middle, knots.end());
   const ConstVectorMap<double> t(knots.data(), std::ssize(knots));
   return warp_through(t, evaluate(outer, evaluate(inner, t)));
 }

@@ -110,6 +110,7 @@ Motion poses_at(const Motion& motion, ConstVectorRef<double> at, double frame_ti
   Motion result{motion.skeleton, evaluate(Curve(motion.values), at), frame_time, motion.name};
   const Vector<double> times = uniform_times(motion.size());
   for (Index j = 0; j < motion.skeleton.size(); ++j) {
+    if (motion.skeleton.joints[j].rotation_count() == 0) continue;
     set_rotations(result, j, track_at(rotations(motion, j), times, at));
   }
   return result;
@@ -125,6 +126,7 @@ Motion blend(std::span<const Motion> motions, std::span<const double> weights) {
   Motion mean{mean_skeleton(motions, weights), heaviest.values, heaviest.frame_time};
   blend_root(mean, motions, weights);
   for (Index j = 1; j < mean.skeleton.size(); ++j) {
+    if (mean.skeleton.joints[j].channels.empty()) continue;
     Tracks tracks;
     Matrix<double> places = Matrix<double>::Zero(mean.size(), 3);
     for (std::size_t k = 0; k < motions.size(); ++k) {

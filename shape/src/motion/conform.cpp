@@ -7,6 +7,8 @@
 namespace diffeo::shape {
 namespace {
 
+constexpr const char* kSameJoints = "; motions need the same joint names and hierarchy";
+
 std::string_view parent_name(const Skeleton& skeleton, Index joint) {
   const Index parent = skeleton.joints[joint].parent;
   return parent == kNoJoint ? std::string_view("nothing") : skeleton.joints[parent].name;
@@ -45,17 +47,18 @@ Result<void> check_same_joints(const Motion& motion, const Motion& reference) {
     const std::string& joint = reference.skeleton.joints[j].name;
     const Index match = skeleton.find(joint);
     if (match == kNoJoint) {
-      return fail(name, ": its skeleton has no joint ", joint, ", which that of ", other, " has");
+      return fail(name, ": its skeleton has no joint ", joint, ", which that of ", other, " has",
+                  kSameJoints);
     }
     if (parent_name(skeleton, match) != parent_name(reference.skeleton, j)) {
       return fail(name, ": joint ", joint, " hangs from ", parent_name(skeleton, match),
-                  ", but from ", parent_name(reference.skeleton, j), " in ", other);
+                  ", but from ", parent_name(reference.skeleton, j), " in ", other, kSameJoints);
     }
   }
   for (const Joint& joint : skeleton.joints) {
     if (reference.skeleton.find(joint.name) != kNoJoint) continue;
     return fail(name, ": its skeleton has a joint ", joint.name, ", which that of ", other,
-                " lacks");
+                " lacks", kSameJoints);
   }
   return {};
 }

@@ -13,8 +13,8 @@ namespace diffeo::shape {
 inline std::vector<Rotation> track_at(std::span<const Rotation> track, ConstVectorRef<double> times,
                                       ConstVectorRef<double> at) {
   std::vector<Rotation> result(at.size());
-  for (Index k = 0; k < at.size(); ++k) {
-    const Index i = interval_of(times, at[k]);
+  for (Index k = 0, i = 0; k < at.size(); ++k) {
+    i = interval_from(i, times, at[k]);
     result[k] = rotation_between(track[i], track[i + 1], fraction_of(times, i, at[k]));
   }
   return result;

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <string>
 
+#include "curve/search/search.hpp"
 #include "diffeo/core/parallel.hpp"
 #include "diffeo/shape/curve/align.hpp"
 
@@ -23,7 +24,7 @@ Result<void> check_all(std::span<const Sequence> sequences, const AlignOptions& 
                   " coordinates, but those of shape 0 have ", sequences[0].dimension());
     }
   }
-  return {};
+  return check_dimension(sequences[0].dimension(), options);
 }
 
 Result<std::vector<Sequence>> prepare_all(std::span<const Curve> curves,

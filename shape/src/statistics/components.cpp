@@ -1,9 +1,8 @@
 #include "statistics/components.hpp"
 
-#include <Eigen/Eigenvalues>
 #include <cmath>
 
-#include "diffeo/core/product.hpp"
+#include "decompositions.hpp"
 
 namespace diffeo::shape {
 namespace {
@@ -18,14 +17,10 @@ Matrix<double> tangent_to(const Matrix<double>& mean, const Matrix<double>& shap
 /// The leading left singular vectors of `data`, from the smaller of its two Gram matrices.
 Matrix<double> leading_directions(const Matrix<double>& data, Index count) {
   const bool tall = data.rows() > data.cols();
-  const Index size = tall ? data.cols() : data.rows();
-  Matrix<double> gram(size, size);
-  multiply<double>(gram, data, data, {.transpose_a = tall, .transpose_b = !tall});
-  const Eigen::SelfAdjointEigenSolver<Matrix<double>> solver(gram);
-  Matrix<double> vectors = solver.eigenvectors().rightCols(count).rowwise().reverse();
+  const Matrix<double> gram = product(data, data, {.transpose_a = tall, .transpose_b = !tall});
+  Matrix<double> vectors = leading_eigenvectors(gram, count);
   if (!tall) return vectors;
-  Matrix<double> directions(data.rows(), count);
-  multiply<double>(directions, data, vectors);
+  Matrix<double> directions = product(data, vectors);
   for (Index k = 0; k < count; ++k) {
     // Without variance there is no direction, only rounding error.
     if (directions.col(k).squaredNorm() <= 1e-14 * gram.trace()) directions.col(k).setZero();
@@ -51,8 +46,7 @@ Components principal_components(const Matrix<double>& mean, std::span<const Matr
     if (directions.col(k).maxCoeff() < -directions.col(k).minCoeff()) directions.col(k) *= -1;
     components.directions.emplace_back(directions.col(k).reshaped(mean.rows(), mean.cols()));
   }
-  components.scores.resize(shapes, count);
-  multiply<double>(components.scores, tangents, directions, {.transpose_a = true});
+  components.scores = product(tangents, directions, {.transpose_a = true});
   const Vector<double> squares = components.scores.colwise().squaredNorm();
   const double total = tangents.squaredNorm();
   components.deviations = (squares / (shapes - 1)).cwiseSqrt();

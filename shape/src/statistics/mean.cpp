@@ -10,7 +10,9 @@
 #include "diffeo/core/parallel.hpp"
 #include "diffeo/shape/curve/energy.hpp"
 #include "statistics/batch.hpp"
+#include "statistics/centring.hpp"
 #include "statistics/closure.hpp"
+
 #include "statistics/components.hpp"
 
 namespace diffeo::shape {
@@ -20,6 +22,8 @@ namespace {
 constexpr Index kCentringRounds = 10;
 // The global search beats the local one by up to this part, without having found other matches.
 constexpr double kSearchNoise = 5e-3;
+// The matches lag behind the mean, so it settles sooner if it steps past their average.
+constexpr double kOverstep = 1.5;
 
 /// The vectors on the segments `times` that are nearest to b o warp.
 Matrix<double> projected(const Sequence& b, const Warp& warp, const Vector<double>& times) {
@@ -57,22 +61,29 @@ class KarcherIteration {
   }
 
   Result<SequenceMean> run() {
-    DIFFEO_TRY(align_all(Method::dp));
+    if (const Index size = mean_.sequence.vectors.size(); options_.components > size) {
+      return fail("components is ", options_.components, "; the mean has only ", size,
+                  " coordinates");
+    }
+    DIFFEO_TRY(start_matches());
     mean_.history = {mean_.variance};
     bool may_go_on = true;
     while (!mean_.converged && may_go_on) {
       const double confirmed = cost_;
+      bool well_timed = !centres() || review_timing();
       // Following the matches is much cheaper than searching anew, which then only confirms them.
       bool settled = false;
       while (!settled && may_go_on) {
         const double before = cost_;
-        average();
+        if (!well_timed) centre_warps();
+        average(well_timed && mean_.iterations > 0 ? kOverstep : 1);
         follow_matches();
-        settled = !has_fallen_from(before, options_.tolerance) &&
-                  (is_centred() || mean_.iterations >= kCentringRounds);
+        ++mean_.iterations;
+        well_timed = !centres() || review_timing();
+        settled = well_timed && !has_fallen_from(before, options_.tolerance);
         mean_.history.push_back(mean_.variance);
         may_go_on = keep_going(options_.align.progress,
-                               {"iterations", ++mean_.iterations, options_.iterations}) &&
+                               {"iterations", mean_.iterations, options_.iterations}) &&
                     mean_.iterations < options_.iterations;
       }
       const double before = std::min(cost_, confirmed);
@@ -81,7 +92,10 @@ class KarcherIteration {
       mean_.history.back() = mean_.variance;
       mean_.converged = settled && !has_fallen_from(before, options_.tolerance + kSearchNoise);
     }
-    if (options_.components > 0) DIFFEO_TRY(find_components());
+    if (options_.components > 0) {
+      mean_.components = principal_components(mean_.sequence.vectors, aligned_vectors(), on_sphere_,
+                                              options_.components);
+    }
     return std::move(mean_);
   }
 
@@ -132,19 +146,11 @@ class KarcherIteration {
     return {};
   }
 
-  double cost_of(const Placement& placement) const {
-    const double penalty = options_.align.penalty;
-    return placement.energy + (penalty > 0 ? penalty * warp_penalty(placement.warp) : 0);
-  }
-
-  void follow_matches() {
+  /// Sets each match's warp and rotation to what `search` finds for the shape with that number.
+  void place_all(FunctionRef<Placement(Index)> search) {
     parallel_for(std::ssize(shapes_), options_.align.threads, [&](Index k, int) {
+      Placement found = search(k);
       Alignment& match = mean_.matches[k];
-      const Sequence shape = facing(k);
-      const Placement earlier{match.warp, match.rotation,
-                              energy(mean_.sequence, rotated(shape, match.rotation), match.warp)};
-      Placement found = search_from(earlier, mean_.sequence, shape, pair_options_);
-      if (cost_of(earlier) < cost_of(found)) found = earlier;
       match.warp = std::move(found.warp);
       match.rotation = std::move(found.rotation);
       match.distance = std::sqrt(found.energy);
@@ -152,12 +158,26 @@ class KarcherIteration {
     add_up();
   }
 
-  void average() {
-    if (centres()) centre_warps();
+  Result<void> start_matches() {
+    const AlignOptions& align = pair_options_;
+    if (!align.rotation || align.closed || align.direction == Direction::best)
+      return align_all(Method::dp);
+    // Following the matches corrects a rough rotation, though not a wrong start or direction.
+    place_all([&](Index k) { return search_roughly(mean_.sequence, shapes_[k], align); });
+    return {};
+  }
+
+  void follow_matches() {
+    place_all([&](Index k) {
+      return search_from(mean_.matches[k], mean_.sequence, facing(k), pair_options_);
+    });
+  }
+
+  void average(double step) {
     const std::vector<Matrix<double>> aligned = aligned_vectors();
     Matrix<double>& vectors = mean_.sequence.vectors;
-    vectors.setZero();
-    for (const Index k : order_) vectors += aligned[k] / std::ssize(aligned);
+    vectors *= 1 - step;
+    for (const Index k : order_) vectors += step / std::ssize(aligned) * aligned[k];
     constrain(vectors, options_.align.closed && is_srv_, on_sphere_);
   }
 
@@ -165,23 +185,18 @@ class KarcherIteration {
     return options_.centre_warps && !options_.align.closed && !options_.align.rotation;
   }
 
-  /// At the times of the mean.
-  Vector<double> average_warp() const {
-    Vector<double> sum = Vector<double>::Zero(mean_.sequence.times.size());
-    for (const Index k : order_) sum += evaluate(mean_.matches[k].warp, mean_.sequence.times);
-    return sum / std::ssize(order_);
-  }
-
-  /// A peak of the mean lies on a sample, so it can be half a step from its average time.
-  bool is_centred() const {
-    if (!centres()) return true;
-    const double offset = (average_warp() - mean_.sequence.times).cwiseAbs().maxCoeff();
-    return offset <= std::max(0.55 / mean_.sequence.size(), 1e-3);
+  /// Sets the timing for the next round, and says whether the present one would do.
+  bool review_timing() {
+    if (mean_.iterations >= kCentringRounds) return true;
+    timing_ = timing_of_warps(mean_, order_);
+    // The first guess is one of the shapes, so its wiggles do not yet tell what they explain.
+    if (mean_.iterations == 0) return false;
+    return !timing_.skip_stray_wiggles(mean_) && timing_.is_centred(mean_.sequence);
   }
 
   /// Composes every warp with the inverse of their average.
   void centre_warps() {
-    const Warp back = warp_through(average_warp(), mean_.sequence.times);
+    const Warp back = warp_through(timing_.times, mean_.sequence.times);
     parallel_for(std::ssize(shapes_), options_.align.threads, [&](Index k, int) {
       mean_.matches[k].warp = compose(mean_.matches[k].warp, back);
     });
@@ -210,17 +225,6 @@ class KarcherIteration {
     return before - cost_ > part * before + rounding;
   }
 
-  Result<void> find_components() {
-    const Matrix<double>& vectors = mean_.sequence.vectors;
-    if (options_.components > vectors.size()) {
-      return fail("components is ", options_.components, "; the mean has only ", vectors.size(),
-                  " coordinates");
-    }
-    mean_.components =
-        principal_components(vectors, aligned_vectors(), on_sphere_, options_.components);
-    return {};
-  }
-
   const MeanOptions& options_;
   AlignOptions pair_options_;
   bool is_srv_;
@@ -228,6 +232,7 @@ class KarcherIteration {
   std::vector<Sequence> shapes_;
   std::vector<Index> order_;
   SequenceMean mean_;
+  WarpTiming timing_;
   double cost_ = 0;  // The variance plus the penalty.
 };
 

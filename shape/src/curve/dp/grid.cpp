@@ -11,6 +11,8 @@ namespace {
 constexpr int kBandRadius = 6;
 constexpr int kWideBandRadius = 32;
 constexpr int kBandRounds = 3;
+constexpr Index kWindowRows = 512;
+constexpr Index kWindowColumns = 2 * kWindowRows;
 
 /// Into how many parts to split each of `own` segments, so that the diagonal has a slope near 1.
 int parts_against(Index own, Index other) {
@@ -23,14 +25,24 @@ MatrixMap<float> grid_vectors(ConstMatrixRef<double> q, Index first, int parts, 
   const double norm = q.norm();
   const double factor = norm > 0 ? std::sqrt(n) / norm : 0;
   MatrixMap<float> result = arena.matrix<float>(n * parts, q.cols());
+  if (parts == 1) {
+    result.topRows(n - first) = (factor * q.bottomRows(n - first)).cast<float>();
+    result.bottomRows(first) = (factor * q.topRows(first)).cast<float>();
+    return result;
+  }
   for (Index k = 0; k < q.cols(); ++k) {
     for (Index i = 0; i < n; ++i) {
-      const auto entry =
-          static_cast<float>(factor * q(first + i < n ? first + i : first + i - n, k));
-      std::fill_n(&result(i * parts, k), parts, entry);
+      std::fill_n(&result(i * parts, k), parts, static_cast<float>(factor * q((first + i) % n, k)));
     }
   }
   return result;
+}
+
+/// Makes the band cover every node of a grid of n x m cells.
+Band covering(Band band, Index n, Index m) {
+  std::fill_n(band.low.begin(), n + 1, 0);
+  std::fill_n(band.high.begin(), n + 1, whole_band_units(m + 1));
+  return band;
 }
 
 /// The nodes within radius[i] rows and columns of the staircase.
@@ -123,9 +135,32 @@ void search_grid(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth,
                  std::span<Cell> path, Arena& arena) {
   const Arena::Scope scope(arena);
   const Grid grid(q, r, 0, 0, arena);
-  std::fill(grid.band.low.begin(), grid.band.low.end(), 0);
-  std::fill(grid.band.high.begin(), grid.band.high.end(), whole_band_units(grid.r.rows() + 1));
-  sweep(grid.q, grid.r, depth, grid.band, grid.exits, arena);
+  sweep(grid.q, grid.r, depth, covering(grid.band, grid.q.rows(), grid.r.rows()), grid.exits,
+        arena);
+  grid.write(path);
+}
+
+void search_grid_onwards(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth,
+                         std::span<Cell> path, Arena& arena) {
+  const Arena::Scope scope(arena);
+  const Grid grid(q, r, 0, 0, arena);
+  for (Index i = 0; i < grid.q.rows();) {
+    const Arena::Scope window_scope(arena);
+    const int j = i > 0 ? grid.exits[i - 1] : 0;
+    const Index rows = std::min(kWindowRows, grid.q.rows() - i);
+    const Index columns = std::min(kWindowColumns, grid.r.rows() - j);
+    MatrixMap<float> window_q = arena.matrix<float>(rows, q.cols());
+    MatrixMap<float> window_r = arena.matrix<float>(columns, q.cols());
+    window_q = grid.q.middleRows(i, rows);
+    window_r = grid.r.middleRows(j, columns);
+    const bool is_last = i + rows == grid.q.rows();
+    const Exits exits = grid.exits.subspan(i, rows);
+    sweep(window_q, window_r, depth, covering(grid.band, rows, columns), exits, arena,
+          is_last ? End::corner : End::free);
+    for (int& exit : exits) exit += j;
+    i += is_last ? rows : rows / 2;
+  }
+  grid.exits.back() = static_cast<int>(grid.r.rows()) - 1;
   grid.write(path);
 }
 
@@ -152,8 +187,13 @@ std::size_t grid_bytes(Index n, Index m, Index dimension, int depth, bool whole)
   const Index columns = m * parts_against(m, n);
   const Index nodes = whole ? rows * whole_band_units(columns + 1)
                             : (2 * kWideBandRadius + 1) * (rows + columns) + 2 * kBandUnit * rows;
+  const std::size_t window =
+      Arena::bytes_for<float>(kWindowRows * dimension) +
+      Arena::bytes_for<float>(kWindowColumns * dimension) +
+      sweep_bytes(kWindowColumns, dimension, depth, kWindowRows * (kWindowColumns + kBandUnit));
   return Arena::bytes_for<float>(rows * dimension) + Arena::bytes_for<float>(columns * dimension) +
-         4 * Arena::bytes_for<int>(rows + 1) + sweep_bytes(columns, dimension, depth, nodes);
+         4 * Arena::bytes_for<int>(rows + 1) +
+         std::max(sweep_bytes(columns, dimension, depth, nodes), whole ? 0 : window);
 }
 
 }  // namespace diffeo::shape

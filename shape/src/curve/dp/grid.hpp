@@ -11,6 +11,11 @@ namespace diffeo::shape {
 void search_grid(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth,
                  std::span<Cell> path, Arena& arena);
 
+/// The same in linear time, window by window, keeping the first half of each window's path. That
+/// follows a close match through any detail, but may lose its way where there is none.
+void search_grid_onwards(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth,
+                         std::span<Cell> path, Arena& arena);
+
 enum class Reach {
   narrow,
   widening,  ///< Widens the band wherever the path touches its edge, and searches again.
@@ -21,7 +26,7 @@ enum class Reach {
 bool search_grid_near(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth, Reach reach,
                       std::span<Cell> path, Arena& arena);
 
-/// The most that a search of the whole grid, or of a band, takes from the arena.
+/// The most that a search of the whole grid, or in a band or windows, takes from the arena.
 std::size_t grid_bytes(Index n, Index m, Index dimension, int depth, bool whole);
 
 }  // namespace diffeo::shape

@@ -11,11 +11,20 @@ namespace {
 
 // On a long path, a few corners can creep on for many rounds, each of which pulls the whole string.
 constexpr Effort kLevelEffort{.tolerance = 5e-4, .rounds = 6};
+// The part of sum |q|^2 that halving may lose.
+constexpr double kMostBlur = 0.1;
+// The most segments of a blurred sequence whose whole grid is searched, at a byte for each node.
+constexpr Index kLargestDetailedGrid = 4096;
+// Short moves find the way through the windows, and the band search then does the rest.
+constexpr int kWindowDepth = 3;
 
 /// Follows a coarse path along one sequence, whose coarse segments hold one or two fine ones.
 class FineWalker {
  public:
-  FineWalker(ConstMatrixRef<double> q, int coarse_segment) : q_(q) { enter(coarse_segment); }
+  FineWalker(ConstMatrixRef<double> q, Index other_size, int coarse_segment)
+      : q_(q), halved_(coarser_size(q.rows(), other_size) < q.rows()) {
+    enter(coarse_segment);
+  }
 
   int segment() const { return fine_; }
 
@@ -34,9 +43,8 @@ class FineWalker {
   void advance(double step) { done_ += step; }
 
   void enter(int coarse_segment) {
-    const bool halved = coarser_size(q_.rows()) < q_.rows();
-    fine_ = halved ? 2 * coarse_segment : coarse_segment;
-    second_ahead_ = halved && fine_ + 1 < q_.rows();
+    fine_ = halved_ ? 2 * coarse_segment : coarse_segment;
+    second_ahead_ = halved_ && fine_ + 1 < q_.rows();
     done_ = 0;
     if (!second_ahead_) return;
     const double first = q_.row(fine_).squaredNorm();
@@ -46,27 +54,66 @@ class FineWalker {
 
  private:
   ConstMatrixRef<double> q_;
+  bool halved_;
   int fine_ = 0;
   bool second_ahead_ = false;
   double split_ = 0;  // The first fine segment's part of the coarse one.
   double done_ = 0;
 };
 
-double carry_over_from_coarser(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth,
-                               std::span<Cell> path, Arena& arena) {
-  const Arena::Scope scope(arena);
-  MatrixMap<double> coarse_q = arena.matrix<double>(coarser_size(q.rows()), q.cols());
-  MatrixMap<double> coarse_r = arena.matrix<double>(coarser_size(r.rows()), r.cols());
-  coarsen(q, coarse_q);
-  coarsen(r, coarse_r);
-  const std::span<Cell> coarse = arena.array<Cell>(coarse_q.rows() + coarse_r.rows() - 1);
-  best_path(coarse_q, coarse_r, depth, coarse, arena);
-  carry_over(coarse, q, r, path);
+/// Against a much shorter sequence, detail has nothing to match.
+bool are_comparable(Index n, Index m) { return std::max(n, m) <= 4 * std::min(n, m); }
+
+/// Pulls a staircase of a long path taut, and refines it a little. Returns its gain.
+double settle(ConstMatrixRef<double> q, ConstMatrixRef<double> r, std::span<Cell> path,
+              Arena& arena) {
   measure_cells(q, r, path);
   return tighten(q, r, path, pull_taut(path, arena), kLevelEffort, arena);
 }
 
+/// Searches window by window, and takes that path if it gains more than `path` does.
+double try_windows(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth,
+                   std::span<Cell> path, double gain, Arena& arena) {
+  const Arena::Scope scope(arena);
+  const std::span<Cell> rival = arena.array<Cell>(std::ssize(path));
+  search_grid_onwards(q, r, std::min(depth, kWindowDepth), rival, arena);
+  const double rival_gain = settle(q, r, rival, arena);
+  if (rival_gain > gain) std::copy(rival.begin(), rival.end(), path.begin());
+  return std::max(gain, rival_gain);
+}
+
+/// Finds where a long path runs, if not yet its finest details, and returns its gain.
+double first_long_path(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth,
+                       std::span<Cell> path, Arena& arena) {
+  bool blurred = false;
+  const bool may_search_all = std::max(q.rows(), r.rows()) <= kLargestDetailedGrid;
+  {
+    const Arena::Scope scope(arena);
+    MatrixMap<double> coarse_q = arena.matrix<double>(coarser_size(q.rows(), r.rows()), q.cols());
+    MatrixMap<double> coarse_r = arena.matrix<double>(coarser_size(r.rows(), q.rows()), r.cols());
+    coarsen(q, coarse_q);
+    coarsen(r, coarse_r);
+    blurred = is_blurred(q, r, coarse_q, coarse_r);
+    if (blurred && may_search_all) {
+      search_grid(q, r, depth, path, arena);
+      return settle(q, r, path, arena);
+    }
+    const std::span<Cell> coarse = arena.array<Cell>(coarse_q.rows() + coarse_r.rows() - 1);
+    best_path(coarse_q, coarse_r, depth, coarse, arena);
+    carry_over(coarse, q, r, path);
+  }
+  const double gain = settle(q, r, path, arena);
+  return blurred ? try_windows(q, r, depth, path, gain, arena) : gain;
+}
+
 }  // namespace
+
+bool is_blurred(ConstMatrixRef<double> q, ConstMatrixRef<double> r, ConstMatrixRef<double> coarse_q,
+                ConstMatrixRef<double> coarse_r) {
+  return are_comparable(q.rows(), r.rows()) &&
+         (coarse_q.squaredNorm() < (1 - kMostBlur) * q.squaredNorm() ||
+          coarse_r.squaredNorm() < (1 - kMostBlur) * r.squaredNorm());
+}
 
 void coarsen(ConstMatrixRef<double> q, MatrixRef<double> coarse) {
   if (coarse.rows() == q.rows()) {
@@ -85,8 +132,8 @@ void coarsen(ConstMatrixRef<double> q, MatrixRef<double> coarse) {
 
 void carry_over(std::span<const Cell> coarse, ConstMatrixRef<double> q, ConstMatrixRef<double> r,
                 std::span<Cell> path) {
-  FineWalker on_a(q, coarse[0].i);
-  FineWalker on_b(r, coarse[0].j);
+  FineWalker on_a(q, r.rows(), coarse[0].i);
+  FineWalker on_b(r, q.rows(), coarse[0].j);
   auto next = path.begin();
   for (std::size_t k = 0; k < coarse.size(); ++k) {
     const Cell& cell = coarse[k];
@@ -114,7 +161,7 @@ double find_path(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth,
     measure_cells(q, r, path);
     return pull_taut(path, arena);
   }
-  double gain = carry_over_from_coarser(q, r, depth, path, arena);
+  double gain = first_long_path(q, r, depth, path, arena);
 
   // The band search finds matches between details that the coarser level could not see. Smooth
   // curves have none, and there its few slopes do far worse than the path in hand.
@@ -144,18 +191,19 @@ double best_path(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth,
 }
 
 std::size_t path_bytes(Index n, Index m, Index dimension, int depth) {
-  const bool whole = std::max(n, m) <= kLargestWholeGrid;
-  const std::size_t search =
-      std::max(grid_bytes(n, m, dimension, depth, whole), taut_bytes(n + m - 1));
-  if (whole) return search;
-  const Index coarse_n = coarser_size(n);
-  const Index coarse_m = coarser_size(m);
-  const std::size_t coarser =
-      Arena::bytes_for<double>(coarse_n * dimension) +
-      Arena::bytes_for<double>(coarse_m * dimension) +
-      Arena::bytes_for<Cell>(coarse_n + coarse_m - 1) +
-      std::max(path_bytes(coarse_n, coarse_m, dimension, depth), taut_bytes(n + m - 1));
-  return std::max(coarser, Arena::bytes_for<Cell>(n + m - 1) + search);
+  const auto search = [=](bool whole) {
+    return std::max(grid_bytes(n, m, dimension, depth, whole), taut_bytes(n + m - 1));
+  };
+  if (std::max(n, m) <= kLargestWholeGrid) return search(true);
+  const Index coarse_n = coarser_size(n, m);
+  const Index coarse_m = coarser_size(m, n);
+  const bool may_search_all = std::max(n, m) <= kLargestDetailedGrid && are_comparable(n, m);
+  const std::size_t coarser = Arena::bytes_for<double>(coarse_n * dimension) +
+                              Arena::bytes_for<double>(coarse_m * dimension) +
+                              std::max(Arena::bytes_for<Cell>(coarse_n + coarse_m - 1) +
+                                           path_bytes(coarse_n, coarse_m, dimension, depth),
+                                       may_search_all ? search(true) : 0);
+  return std::max(coarser, Arena::bytes_for<Cell>(n + m - 1) + search(false));
 }
 
 }  // namespace diffeo::shape

@@ -1,17 +1,26 @@
 /// @file
 /// Long sequences go coarse to fine, so that time and memory grow linearly: solve at half the
-/// resolution, carry that path over, and search only a band round it.
+/// resolution, carry that path over, and search only a band round it. That needs a coarse level
+/// which still shows what matches what. Where halving would blur that, the whole grid is searched,
+/// or if that is too large, window by window.
 #pragma once
 
 #include "diffeo/shape/curve/dp.hpp"
 
 namespace diffeo::shape {
 
-/// The most segments that are searched on the whole grid.
+/// Up to so many segments, the whole grid is always searched.
 inline constexpr Index kLargestWholeGrid = 512;
 
-/// How many segments a sequence has one level up. A short one stays as it is.
-constexpr Index coarser_size(Index n) { return n > kLargestWholeGrid ? (n + 1) / 2 : n; }
+/// How many of its n segments a sequence has one level up. A short one stays as it is, and so does
+/// one that is much shorter than the other.
+constexpr Index coarser_size(Index n, Index other) {
+  return n > kLargestWholeGrid && 3 * n > 2 * other ? (n + 1) / 2 : n;
+}
+
+/// Whether the coarse sequences have lost detail that may decide the match.
+bool is_blurred(ConstMatrixRef<double> q, ConstMatrixRef<double> r, ConstMatrixRef<double> coarse_q,
+                ConstMatrixRef<double> coarse_r);
 
 /// Sets `coarse`, which has `coarser_size` rows, to the nearest sequence on those segments.
 void coarsen(ConstMatrixRef<double> q, MatrixRef<double> coarse);

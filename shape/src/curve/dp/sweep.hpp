@@ -1,8 +1,7 @@
 /// @file
 /// One pass of dynamic programming over a band of the grid. The best gain up to node (i, j) is
 ///
-///     V(i, j) = max(V(i - 1, j), V(i, j - 1), max over moves of V(i - a, j - b) + gain of the
-///     move),
+///     V(i, j) = max(V(i - 1, j), V(i, j - 1), V(i - a, j - b) + gain(a, b) for every move (a, b)),
 ///
 /// with negative entries of the Gram matrix taken as 0. Only the step along a row depends on the
 /// row itself, so every move updates many nodes as one vector operation. Single precision is
@@ -12,14 +11,12 @@
 #include <span>
 
 #include "diffeo/core/arena.hpp"
+#include "kernels/grid_sweep.hpp"
 
 namespace diffeo::shape {
 
 /// A staircase of cells, as the column in which it leaves each row.
 using Exits = std::span<int>;
-
-/// The most lanes of any CPU. Bands end at multiples of it, so that all CPUs search the same nodes.
-inline constexpr int kBandUnit = 16;
 
 constexpr Index whole_band_units(Index count) {
   return (count + kBandUnit - 1) / kBandUnit * kBandUnit;
@@ -31,9 +28,14 @@ struct Band {
   std::span<int> high;
 };
 
-/// Writes the staircase of the best path from node (0, 0) to node (n, m).
-void sweep(ConstMatrixRef<float> q, ConstMatrixRef<float> r, int depth, Band band, Exits exits,
-           Arena& arena);
+enum class End {
+  corner,  ///< The node (n, m).
+  free,    ///< The node (n, j) up to which the sequences are most alike.
+};
+
+/// Writes the staircase of the best path from node (0, 0).
+void sweep(MatrixMap<float> q, MatrixMap<float> r, int depth, Band band, Exits exits, Arena& arena,
+           End end = End::corner);
 
 /// What `sweep` takes from the arena for a band of so many nodes.
 std::size_t sweep_bytes(Index m, Index dimension, int depth, Index nodes);

@@ -1,6 +1,7 @@
 #include "curve/search/canonical.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace diffeo::shape {
@@ -18,17 +19,19 @@ Signature signature_of(ConstMatrixRef<double> q, bool closed) {
   const double total = q.squaredNorm();
   if (total == 0) return {};
   const Vector<double> masses = q.rowwise().squaredNorm() / total;
-  Matrix<double> steps = (masses / total).cwiseSqrt().asDiagonal() * q;
-  // Other transforms do not close up by themselves.
-  if (closed) steps -= masses.lazyProduct(steps.colwise().sum().eval());
+  const Vector<double> factors = (masses / total).cwiseSqrt();
 
   const Index count = closed ? n : n + 1;
-  Matrix<double> points = Matrix<double>::Zero(count, q.cols());
+  Vector<double> radii = Vector<double>::Zero(count);
+  Vector<double> steps(n);
+  Vector<double> coordinate = Vector<double>::Zero(n + 1);
   for (Index k = 0; k < q.cols(); ++k) {
-    for (Index i = 1; i < count; ++i) points(i, k) = points(i - 1, k) + steps(i - 1, k);
+    steps = factors.cwiseProduct(q.col(k));
+    // Other transforms do not close up by themselves.
+    if (closed) steps -= steps.sum() * masses;
+    std::partial_sum(steps.begin(), steps.end(), coordinate.begin() + 1);
+    radii.array() += (coordinate.head(count).array() - coordinate.head(count).mean()).square();
   }
-  points.rowwise() -= points.colwise().mean().eval();
-  const Vector<double> radii = points.rowwise().squaredNorm();
 
   Signature signature{.spread = radii.mean()};
   if (closed) radii.maxCoeff(&signature.start);

@@ -23,7 +23,7 @@ struct Hurdle {
   double part = 0;
   double slack = 0;
 };
-constexpr Hurdle kCoarseHurdle{32, 1, 0.03};
+constexpr Hurdle kCoarseHurdle{48, 1, 0.03};
 constexpr Hurdle kFineHurdle{12, 0.1, 0.01};
 constexpr Index kNeighbours = 16;
 

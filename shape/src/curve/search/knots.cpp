@@ -61,4 +61,29 @@ Warp warp_of_path(std::span<const Cell> path, const Vector<double>& times_a,
   return warp_through(spread_out(t, kLeastAdvance), spread_out(s, kLeastAdvance));
 }
 
+std::vector<Cell> path_of_warp(const Warp& warp, const Vector<double>& times_a,
+                               const Vector<double>& times_b) {
+  const int n = static_cast<int>(times_a.size()) - 1;
+  const int m = static_cast<int>(times_b.size()) - 1;
+  std::vector<Cell> path = {{0, static_cast<int>(interval_of(times_b, warp.start()))}};
+  path.reserve(n + m - 1);
+  double turn = 0;  // 1 once a closed path has passed the end of B.
+  for (Index k = 0, columns = 1; std::ssize(path) < n + m - 1;) {
+    Cell cell = path.back();
+    // Where on B the warp leaves this row.
+    const double t = times_a[cell.i + 1];
+    while (warp.t[k + 1] < t) ++k;
+    const double s = warp.s[k] + fraction_of(warp.t, k, t) * (warp.s[k + 1] - warp.s[k]);
+    if (cell.i + 1 < n && (columns == m || s <= times_b[cell.j + 1] + turn)) {
+      ++cell.i;
+    } else {
+      ++columns;
+      cell.j = cell.j + 1 < m ? cell.j + 1 : 0;
+      if (cell.j == 0) turn = 1;
+    }
+    path.push_back(cell);
+  }
+  return path;
+}
+
 }  // namespace diffeo::shape

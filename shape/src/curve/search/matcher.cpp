@@ -23,9 +23,8 @@ Fit Matcher::fit(const Guess& guess, int depth) {
   return fit;
 }
 
-Fit Matcher::carried_over(const Fit& coarse) {
-  Fit fit{std::vector<Cell>(pair_.q.rows() + pair_.r.rows() - 1), coarse.rotation};
-  carry_over(coarse.path, pair_.q, pair_.r, fit.path);
+Fit Matcher::fit(std::vector<Cell> path, Matrix<double> rotation) {
+  Fit fit{std::move(path), std::move(rotation)};
   rotate_rows(pair_.r, fit.rotation, turned_);
   measure_cells(pair_.q, turned_, fit.path);
   fit.gain = pull_taut(fit.path, arena_);

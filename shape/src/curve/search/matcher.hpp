@@ -11,8 +11,8 @@ namespace diffeo::shape {
 
 /// Two sequences of vectors, and what may be factored out between them.
 struct VectorPair {
-  Matrix<double> q;
-  Matrix<double> r;
+  const Matrix<double>& q;
+  const Matrix<double>& r;
   bool closed = false;
   Index turning = 0;  ///< How many leading coordinates a rotation acts on; 0 for no rotation.
 };
@@ -34,8 +34,8 @@ class Matcher {
 
   /// The best path on the whole grid for this guess, pulled taut once.
   Fit fit(const Guess& guess, int depth);
-  /// The same path and rotation as a fit of the coarsened pair.
-  Fit carried_over(const Fit& coarse);
+  /// The best path through the cells of a staircase, at this rotation.
+  Fit fit(std::vector<Cell> path, Matrix<double> rotation);
   /// Searches the grid again near the path, with the rotation and the cut that it suggests.
   /// A planar rotation may be taken further by the angle `turn`.
   Fit search_near(Fit fit, int depth, double turn = 0);

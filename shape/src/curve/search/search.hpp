@@ -2,8 +2,7 @@
 /// The method dp with all its options: the warp, start and rotation of least energy plus penalty.
 #pragma once
 
-#include "diffeo/shape/curve/align_options.hpp"
-#include "diffeo/shape/curve/warp.hpp"
+#include "diffeo/shape/curve/align.hpp"
 
 namespace diffeo::shape {
 
@@ -13,14 +12,20 @@ struct Placement {
   double energy = 0;  ///< Without the penalty.
 };
 
+/// Whether the search can take vectors of this dimension.
+Result<void> check_dimension(Index dimension, const AlignOptions& options);
+
 /// The global search. Direction and scale are the caller's business.
 Placement search(const Sequence& a, const Sequence& b, const AlignOptions& options);
 
 /// The same between a and the reversed b.
 Placement search_backwards(const Sequence& a, const Sequence& b, const AlignOptions& options);
 
-/// Only the local search, from the start and rotation of an earlier result.
-Placement search_from(const Placement& earlier, const Sequence& a, const Sequence& b,
+/// Only the most promising start and rotation, as a beginning for `search_from`.
+Placement search_roughly(const Sequence& a, const Sequence& b, const AlignOptions& options);
+
+/// Only the local search, from the warp and rotation of an earlier match.
+Placement search_from(const Alignment& earlier, const Sequence& a, const Sequence& b,
                       const AlignOptions& options);
 
 }  // namespace diffeo::shape

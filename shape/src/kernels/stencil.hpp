@@ -10,9 +10,10 @@
 #include <numeric>
 
 #include "diffeo/core/simd.hpp"
-#include "diffeo/shape/curve/align_options.hpp"
 
 namespace diffeo::shape {
+
+inline constexpr int kStencilDepth = 16;
 
 /// One cell of a move, counted back from the move's last cell.
 struct Term {
@@ -32,7 +33,7 @@ struct Move {
 struct Stencil {
   std::array<Move, 159> moves;
   std::array<Term, 2429> terms;
-  std::array<int, kMaxDepth + 1> moves_up_to{};
+  std::array<int, kStencilDepth + 1> moves_up_to{};
 };
 
 /// Heron's method, since std::sqrt is not constexpr.
@@ -58,7 +59,7 @@ constexpr Stencil make_stencil() {
       unit = next;
     }
   };
-  for (int depth = 1; depth <= kMaxDepth; ++depth) {
+  for (int depth = 1; depth <= kStencilDepth; ++depth) {
     for (int other = depth; other >= 1; --other) {
       if (std::gcd(depth, other) != 1) continue;
       add_move(depth, other);
