@@ -1,8 +1,6 @@
 """Surfaces and images: the loss beside the same in PyTorch, and whole registrations."""
 
 import statistics
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from math import pi
@@ -11,16 +9,10 @@ from pathlib import Path
 import numpy as np
 import torch
 from compare_network import fit_row, loss_row, pace
-from harness import DATA, PROGRAMS, Row, diffeo, duration
+from harness import DATA, PROGRAMS, Row, cost_of, diffeo, duration
 from torch import Tensor
 
 N = 10
-METER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
-"""
 
 
 def q_of_cylinder(x: Tensor, y: Tensor) -> Tensor:
@@ -91,7 +83,7 @@ def digits_row(folder: Path, transform: str) -> Row:
 
 
 def cost_of_images(folder: Path, side: int) -> tuple[float, float]:
-    """Processor seconds and megabytes of the command on a pattern and its warped copy."""
+    """Seconds and megabytes of the command on a pattern and its warped copy."""
     u, v = np.meshgrid(*2 * [np.linspace(0, 1, side)], indexing="ij")
     files = [folder / "a.pgm", folder / "b.pgm"]
     for file, shift in zip(files, (0.08 * np.sin(pi * u) * np.sin(pi * v), 0 * u), strict=True):
@@ -99,18 +91,8 @@ def cost_of_images(folder: Path, side: int) -> tuple[float, float]:
         grey = 128 + 70 * np.sin(9 * x + 4 * y * y) + 50 * np.cos(14 * y * x + 3 * y)
         file.write_bytes(f"P5 {side} {side} 255\n".encode() + grey.astype(np.uint8).tobytes())
     command: list[str | Path] = [PROGRAMS / "diffeo", "align", *files, "--threads", "1"]
-    # A child starts with its parent's peak memory, so a small interpreter stands in between.
-    meter: list[str | Path] = [
-        sys.executable,
-        "-S",
-        "-c",
-        METER,
-        *command,
-        "--aligned",
-        folder / "c.png",
-    ]
-    seconds, kilobytes = subprocess.run(meter, check=True, capture_output=True).stdout.split()
-    return float(seconds), float(kilobytes) / 1024
+    cost = cost_of([*command, "--aligned", "c.png"], folder)
+    return cost.seconds, cost.megabytes
 
 
 def scaling_rows(folder: Path) -> list[Row]:

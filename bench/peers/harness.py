@@ -51,6 +51,24 @@ def peer_time(work: Callable[[], object], budget: float = 1.0) -> float:
     return sorted(times)[len(times) // 2]
 
 
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def cost_of(command: list[str | Path], folder: Path) -> Cost:
+    """The wall time and peak memory of a program that runs in `folder`."""
+    # A child starts with its parent's peak memory, so GNU time stands in between.
+    metered = ["time", "--format=%M", *command]
+    start = time.perf_counter()
+    done = subprocess.run(metered, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    seconds = time.perf_counter() - start
+    if done.returncode != 0:
+        raise RuntimeError(done.stderr.decode())
+    return Cost(seconds, float(done.stderr.split()[-1]) / 1024)
+
+
 def run_json(program: str, *arguments: object) -> dict[str, Any]:
     command = [str(PROGRAMS / program), *map(str, arguments)]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
