@@ -2,6 +2,8 @@
 
 #ifdef _OPENMP
 #include <omp.h>
+
+#include <atomic>
 #endif
 
 namespace diffeo {
@@ -17,8 +19,15 @@ void parallel_for(Index count, [[maybe_unused]] int threads,
                   FunctionRef<void(Index i, int worker)> body) {
 #ifdef _OPENMP
   if (const int workers = worker_count(threads); workers > 1 && count > 1) {
-#pragma omp parallel for schedule(dynamic) num_threads(workers)
-    for (Index i = 0; i < count; ++i) body(i, omp_get_thread_num());
+    // A waiting OpenMP thread spins for milliseconds, unless there are more threads than cores. If
+    // another program takes a core, that starves the very thread that it waits for, and makes the
+    // job ten times slower. So a team that would fill the machine gets one idle member more.
+    const int team = workers == omp_get_num_procs() ? workers + 1 : workers;
+    std::atomic<Index> next = 0;
+#pragma omp parallel num_threads(team)
+    if (const int worker = omp_get_thread_num(); worker < workers) {
+      for (Index i = next++; i < count; i = next++) body(i, worker);
+    }
     return;
   }
 #endif
