@@ -37,3 +37,8 @@ endforeach()
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME project COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/project/test_project.py)
+if(TARGET diffeo_cli)
+  add_test(NAME documented_commands
+           COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/project/test_documented_commands.py)
+  set_tests_properties(documented_commands PROPERTIES ENVIRONMENT DIFFEO=$<TARGET_FILE:diffeo_cli>)
+endif()

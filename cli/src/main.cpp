@@ -3,6 +3,8 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <exception>
 #include <new>
 #include <system_error>
 
@@ -36,6 +38,20 @@ void on_interrupt(int signal) {
   std::raise(signal);
 }
 
+/// A catch in main would miss an exception on another thread.
+[[noreturn]] void on_uncaught_exception() {
+  io::discard_unfinished_file();
+  try {
+    if (const std::exception_ptr thrown = std::current_exception()) std::rethrow_exception(thrown);
+  } catch (const std::bad_alloc&) {
+    std::fputs("diffeo: there is not enough memory\n", stderr);
+    std::_Exit(kFailed);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "diffeo: internal error: %s\n", error.what());
+  }
+  std::abort();
+}
+
 void handle_signals() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     if (std::signal(signal, on_interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);  // As by nohup.
@@ -66,11 +82,7 @@ Result<void> check_usage(const Command& command, const Context& context) {
 
 Result<Summary> run_command(Command& command, Context& context) {
   DIFFEO_TRY(context.protect(context.options.paths(Option::Role::input)));
-  try {
-    return command.run(context);
-  } catch (const std::bad_alloc&) {
-    return fail("there is not enough memory");
-  }
+  return command.run(context);
 }
 
 int run_diffeo(int argc, const char* const* argv) {
@@ -90,12 +102,14 @@ int run_diffeo(int argc, const char* const* argv) {
   Command& command = *commands[parsed.command];
   Context& context = contexts[parsed.command];
   if (const Result<void> usage = check_usage(command, context); !usage) {
-    return complain(usage.error().message, kBadUsage);
+    return complain(context.options.in_terms_of_options(usage.error().message), kBadUsage);
   }
   handle_signals();
+  std::set_terminate(on_uncaught_exception);
   Result<Summary> summary = run_command(command, context);
   context.bar.clear();
-  if (!summary) return complain(summary.error().message, kFailed);
+  if (!summary)
+    return complain(context.options.in_terms_of_options(summary.error().message), kFailed);
   summary->add("seconds", context.seconds);
   return print_result(context.json ? summary->json() + '\n' : summary->text());
 }

@@ -56,6 +56,7 @@ Option& Options::output(std::string names, Path& target, std::string help, Forma
   Option& option = value(std::move(names), "FILE", &target, std::move(help));
   option.role = Option::Role::output;
   option.formats = formats;
+  option.heading = "Outputs";
   return option;
 }
 
@@ -71,6 +72,13 @@ std::vector<Path> Options::paths(Option::Role role) const {
     for (Path& path : option.paths()) found.push_back(std::move(path));
   }
   return found;
+}
+
+std::string Options::in_terms_of_options(const std::string& error) const {
+  const std::size_t end = error.find(" is ");
+  std::string name = "--" + error.substr(0, end);
+  std::ranges::replace(name, '_', '-');
+  return end != std::string::npos && given(name) ? name + error.substr(end) : error;
 }
 
 }  // namespace diffeo::cli

@@ -87,6 +87,8 @@ class Options {
   /// Whether the user gave the option with this long name, such as "--method".
   bool given(std::string_view name) const;
   std::vector<Path> paths(Option::Role role) const;
+  /// A library's "learning_rate is ..." as "--learning-rate is ...", if the user gave that.
+  std::string in_terms_of_options(const std::string& error) const;
 
   std::deque<Option>& all() { return options_; }
   const std::deque<Option>& all() const { return options_; }

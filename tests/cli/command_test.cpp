@@ -83,6 +83,19 @@ TEST_F(Command, AFullDiskLeavesTheOldFile) {
   }
 }
 
+TEST_F(Command, RunningOutOfMemoryOnAnyThreadIsAnError) {
+  const std::string capped = "ulimit -v 150000; \"$DIFFEO\" ";
+  if (run_script(folder, capped + "--version").status != 0)
+    GTEST_SKIP() << "a sanitizer needs more";
+  const std::string job = "distances a.csv b.csv a.csv --samples 500000 --threads 2 -o d.csv";
+  EXPECT_TRUE(fails_with(run_script(folder, capped + job), 1, "not enough memory"));
+}
+
+TEST_F(Command, AnErrorNamesTheOptionAsTyped) {
+  EXPECT_TRUE(fails_with(run(folder, "align a.csv b.csv --depth 0"), 2, "--depth is 0"));
+  EXPECT_TRUE(fails_with(run(folder, "align a.csv b.csv --threads -1"), 2, "--threads is -1"));
+}
+
 TEST_F(Command, AnInterruptLeavesTheOldFile) {
   folder.write("w.csv", "old");
   // Opening the pipe for writing waits until the command is reading it.

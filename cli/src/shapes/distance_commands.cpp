@@ -62,12 +62,12 @@ class DistancesCommand final : public Command {
 
   void declare(Options& options) override {
     options.input("INPUT", arguments_.inputs, "Shapes of one kind").required();
-    options.heading("Outputs");
     options
         .output("-o,--output", output_, "The symmetric matrix, or a shard of it",
                 ".csv .tsv .txt .npy .shard")
         .required();
     options.output("--plot", plot_, "A heat map", ".svg");
+    options.heading("For many machines");
     options.value("--shard", "I/N", &shard_, "Compute part I of N, from 0, for diffeo merge");
     arguments_.declare(options);
   }
@@ -124,7 +124,6 @@ class MergeCommand final : public Command {
 
   void declare(Options& options) override {
     options.input("SHARD", shards_, "Every shard of one run, in any order").required();
-    options.heading("Outputs");
     options.output("-o,--output", output_, "The symmetric matrix", kTableFormats).required();
     options.output("--plot", plot_, "A heat map", ".svg");
   }

@@ -14,7 +14,6 @@ class MeanCommand final : public Command {
 
   void declare(Options& options) override {
     options.input("INPUT", arguments_.inputs, "Shapes of one kind").required();
-    options.heading("Outputs");
     options.output("-o,--output", outputs_.output, "The mean", kShapeFormats).required();
     options.output("--aligned", outputs_.aligned, "The shapes, aligned to it", kShapeFormats);
     options.output("--warp", outputs_.warp, "Their warps, one column each", kTableFormats);

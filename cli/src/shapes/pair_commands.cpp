@@ -28,7 +28,6 @@ class AlignCommand final : public PairCommand {
 
   void declare(Options& options) override {
     declare_inputs(options);
-    options.heading("Outputs");
     options.output("--warp", outputs.warp, "The warp", kTableFormats);
     options.output("--aligned", outputs.aligned, "B at A's sample times", kShapeFormats);
     options.output("--plot", outputs.plot, "A picture of the match", kPlotFormats);
@@ -49,7 +48,6 @@ class InterpolateCommand final : public PairCommand {
 
   void declare(Options& options) override {
     declare_inputs(options);
-    options.heading("Outputs");
     options.output("-o,--output", outputs.output, "The shapes", kShapeFormats).required();
     options.output("--plot", outputs.plot, "A picture of the path", kPlotFormats);
     options.heading("The path");
