@@ -8,7 +8,7 @@
 #include <unordered_set>
 
 #include "diffeo/io/text.hpp"
-#include "surface/image_formats.hpp"
+#include "image/formats.hpp"
 
 namespace diffeo::io {
 namespace {

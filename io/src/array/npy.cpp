@@ -7,7 +7,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "binary.hpp"
+#include "array/binary.hpp"
 #include "diffeo/io/array.hpp"
 #include "diffeo/io/text.hpp"
 

@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "diffeo/shape/surface/surface.hpp"
-#include "surface/image_formats.hpp"
+#include "image/formats.hpp"
 
 namespace diffeo::io {
 namespace {

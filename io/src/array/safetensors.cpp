@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "binary.hpp"
+#include "array/binary.hpp"
 #include "diffeo/io/text.hpp"
 
 namespace diffeo::io {

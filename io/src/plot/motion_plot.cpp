@@ -8,7 +8,7 @@
 #include <numbers>
 
 #include "diffeo/io/text.hpp"
-#include "motion/player.hpp"
+#include "plot/player.hpp"
 
 namespace diffeo::io {
 namespace {

@@ -1,4 +1,4 @@
-#include "surface/image_formats.hpp"
+#include "image/formats.hpp"
 
 #include <stb_image_write.h>
 
