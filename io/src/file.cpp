@@ -1,14 +1,18 @@
 #include "diffeo/io/file.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <memory>
 #include <random>
+#include <set>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "diffeo/io/text.hpp"
@@ -18,7 +22,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::atomic<const char*> unfinished_file{nullptr};
+/// The temporary files under way, where a signal handler can find them.
+std::atomic<const char*> unfinished_files[8];
+
+void replace_unfinished(const char* old_name, const char* new_name) {
+  for (std::atomic<const char*>& slot : unfinished_files) {
+    if (const char* expected = old_name; slot.compare_exchange_strong(expected, new_name)) return;
+  }
+}
 
 /// An open file, closed at the end of the scope.
 class Descriptor {
@@ -40,13 +51,13 @@ class Descriptor {
 struct TemporaryName {
   explicit TemporaryName(const Path& folder)
       : path(folder / (".diffeo-" + std::to_string(std::random_device()()) + ".tmp")) {
-    unfinished_file = path.c_str();
+    replace_unfinished(nullptr, path.c_str());
   }
   TemporaryName(const TemporaryName&) = delete;
   TemporaryName& operator=(const TemporaryName&) = delete;
   ~TemporaryName() {
     ::unlink(path.c_str());
-    unfinished_file = nullptr;
+    replace_unfinished(path.c_str(), nullptr);
   }
 
   const Path path;
@@ -72,42 +83,107 @@ bool write_produced(int file, FunctionRef<void(PutBytes)> produce) {
   return cause == 0;
 }
 
-/// The absolute path without symbolic links.
-Path resolved(const Path& path) {
+/// The absolute path without symbolic links, even if the last one leads to no file yet.
+Path resolved(Path path) {
+  constexpr int kMostLinks = 40;
   std::error_code error;
+  for (int links = 0; links < kMostLinks && fs::is_symlink(path, error); ++links) {
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
   const Path real = fs::weakly_canonical(fs::absolute(path, error), error);
   return error ? path : real;
 }
 
-bool same_file(const Path& a, const Path& b) {
-  std::error_code missing;
-  return fs::equivalent(a, b, missing);
+/// Writes under a temporary name, and renames if that and `before_renaming` went well.
+Result<void> replace_file(const Path& path, FunctionRef<void(PutBytes)> produce,
+                          FunctionRef<Result<void>()> before_renaming) {
+  struct stat old {};
+  const bool replacing = ::stat(path.c_str(), &old) == 0;
+  if (replacing ? ::access(path.c_str(), W_OK) != 0 : errno != ENOENT) {
+    return system_failure(path, "write");
+  }
+  if (replacing && !S_ISREG(old.st_mode)) {  // A pipe or a device must stay what it is.
+    Descriptor file(path, O_WRONLY);
+    if (file.id() >= 0 && write_produced(file.id(), produce) && file.close()) {
+      return before_renaming();
+    }
+    return system_failure(path, "write");
+  }
+
+  const Path target = resolved(path);
+  const TemporaryName temporary(target.parent_path());
+  Descriptor file(temporary.path, O_WRONLY | O_CREAT | O_EXCL);
+  if (file.id() < 0) return system_failure(path, "write");
+  if (replacing) {
+    // Only root may keep another user as the owner, but any member may keep the group.
+    if (::fchown(file.id(), old.st_uid, old.st_gid) != 0) {
+      std::ignore = ::fchown(file.id(), ::geteuid(), old.st_gid);
+    }
+    ::fchmod(file.id(), old.st_mode & 0777);
+  }
+  // The new bytes must be on the disk before the old ones go.
+  if (!write_produced(file.id(), produce) || (replacing && ::fsync(file.id()) != 0) ||
+      !file.close()) {
+    return system_failure(path, "write");
+  }
+  DIFFEO_TRY(before_renaming());
+  if (::rename(temporary.path.c_str(), target.c_str()) != 0) return system_failure(path, "write");
+  return {};
+}
+
+Error too_large(const Path& path, std::size_t limit) {
+  return fail(path.string(), ": the file is larger than the limit of ", limit, " bytes");
+}
+
+/// A pipe does not tell its size, so the buffer may have to grow past what is `expected`.
+Result<std::string> read_to_end(const Path& path, int file, std::size_t expected,
+                                std::size_t limit) {
+  std::string bytes;
+  for (std::size_t filled = 0; filled <= limit;) {
+    if (filled == bytes.size()) bytes.resize(std::min(std::max(expected, 2 * filled), limit) + 1);
+    const ssize_t count = ::read(file, bytes.data() + filled, bytes.size() - filled);
+    if (count < 0 && errno != EINTR) return system_failure(path, "read");
+    if (count == 0) {
+      bytes.resize(filled);
+      return bytes;
+    }
+    if (count > 0) filled += count;
+  }
+  return too_large(path, limit);
 }
 
 }  // namespace
 
 std::string extension(const Path& path) { return lower_case(path.extension().string()); }
 
-Result<std::string> read_file(const Path& path, std::size_t limit) {
+Result<void> view_file(const Path& path, FunctionRef<void(std::string_view)> use,
+                       std::size_t limit) {
   const Descriptor file(path, O_RDONLY);
   struct stat status {};
   if (file.id() < 0 || ::fstat(file.id(), &status) != 0) return system_failure(path, "read");
+  const std::size_t size = status.st_size;
+  if (size > limit) return too_large(path, limit);
 
-  // A pipe does not tell its size, so the buffer may have to grow.
-  std::string bytes;
-  std::size_t filled = 0;
-  std::size_t expected = status.st_size;
-  while (expected <= limit) {
-    if (filled == bytes.size()) bytes.resize(std::min(std::max(expected, 2 * filled), limit) + 1);
-    const ssize_t count = ::read(file.id(), bytes.data() + filled, bytes.size() - filled);
-    if (count < 0 && errno != EINTR) return system_failure(path, "read");
-    if (count == 0) {
-      bytes.resize(filled);
-      return bytes;
+  constexpr std::size_t kWorthMapping = 1 << 20;
+  if (size >= kWorthMapping) {
+    void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.id(), 0);
+    if (start != MAP_FAILED) {
+      const auto unmap = [size](char* bytes) { ::munmap(bytes, size); };
+      const std::unique_ptr<char, decltype(unmap)> mapped(static_cast<char*>(start), unmap);
+      use({mapped.get(), size});
+      return {};
     }
-    if (count > 0) expected = filled += count;
+    if (errno == ENOMEM) return system_failure(path, "read");
   }
-  return fail(path.string(), ": the file is larger than the limit of ", limit, " bytes");
+  const std::size_t most = S_ISREG(status.st_mode) ? limit : std::min(limit, kMaxFileBytes);
+  DIFFEO_ASSIGN(const std::string bytes, read_to_end(path, file.id(), size, most));
+  use(bytes);
+  return {};
+}
+
+Result<std::string> read_file(const Path& path, std::size_t limit) {
+  const auto copy = [](std::string_view bytes) { return Result(std::string(bytes)); };
+  return parse_file(path, copy, limit);
 }
 
 Result<void> write_file(const Path& path, std::string_view bytes) {
@@ -121,46 +197,37 @@ Result<void> write_file(const Path& path, std::span<const std::string_view> piec
 }
 
 Result<void> stream_to_file(const Path& path, FunctionRef<void(PutBytes put)> produce) {
-  struct stat old {};
-  const bool replacing = ::stat(path.c_str(), &old) == 0;
-  if (replacing && ::access(path.c_str(), W_OK) != 0) return system_failure(path, "write");
-  if (replacing && !S_ISREG(old.st_mode)) {  // A pipe or a device must stay what it is.
-    Descriptor file(path, O_WRONLY);
-    if (file.id() >= 0 && write_produced(file.id(), produce) && file.close()) return {};
-    return system_failure(path, "write");
-  }
+  return replace_file(path, produce, [] { return Result<void>(); });
+}
 
-  const Path target = resolved(path);
-  const TemporaryName temporary(target.parent_path());
-  Descriptor file(temporary.path, O_WRONLY | O_CREAT | O_EXCL);
-  if (file.id() < 0) return system_failure(path, "write");
-  if (replacing) ::fchmod(file.id(), old.st_mode & 0777);
-  // The new bytes must be on the disk before the old ones go.
-  if (!write_produced(file.id(), produce) || (replacing && ::fsync(file.id()) != 0) ||
-      !file.close() || ::rename(temporary.path.c_str(), target.c_str()) != 0) {
-    return system_failure(path, "write");
-  }
-  return {};
+Result<void> write_files(const Path& first, std::string_view first_bytes, const Path& second,
+                         std::string_view second_bytes) {
+  return replace_file(
+      first, [&](PutBytes put) { put(first_bytes); },
+      [&] { return write_file(second, second_bytes); });
 }
 
 Result<void> check_outputs(std::span<const Path> outputs, std::span<const Path> inputs) {
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const Path& output = outputs[i];
+  struct stat status {};
+  std::set<std::pair<dev_t, ino_t>> input_files;
+  for (const Path& input : inputs) {
+    if (::stat(input.c_str(), &status) == 0) input_files.emplace(status.st_dev, status.st_ino);
+  }
+  std::set<Path> targets;
+  for (const Path& output : outputs) {
     const Path target = resolved(output);
-    for (const Path& earlier : outputs.first(i)) {
-      if (resolved(earlier) == target) {
-        return fail(output.string(), ": two results would go to this file; choose another name");
-      }
+    if (!targets.insert(target).second) {
+      return fail(output.string(), ": two results would go to this file; choose another name");
     }
-    std::error_code error;
-    const fs::file_status status = fs::status(output, error);
-    if (fs::is_directory(status)) return fail(output.string(), ": cannot write: it is a folder");
-    if (fs::exists(status)) {
-      if (std::ranges::any_of(inputs, [&](const Path& in) { return same_file(in, output); })) {
+    if (::stat(output.c_str(), &status) == 0) {
+      if (S_ISDIR(status.st_mode)) return fail(output.string(), ": cannot write: it is a folder");
+      if (input_files.contains({status.st_dev, status.st_ino})) {
         return fail(output.string(), ": this output is also an input; choose another name");
       }
       if (::access(output.c_str(), W_OK) != 0) return system_failure(output, "write");
-      if (!fs::is_regular_file(status)) continue;
+      if (!S_ISREG(status.st_mode)) continue;
+    } else if (errno != ENOENT) {
+      return system_failure(output, "write");
     }
     if (::access(target.parent_path().c_str(), W_OK) != 0) {
       return system_failure(output, "write in its folder");
@@ -170,7 +237,9 @@ Result<void> check_outputs(std::span<const Path> outputs, std::span<const Path> 
 }
 
 void discard_unfinished_file() {
-  if (const char* name = unfinished_file.load()) ::unlink(name);
+  for (const std::atomic<const char*>& slot : unfinished_files) {
+    if (const char* name = slot.load()) ::unlink(name);
+  }
 }
 
 }  // namespace diffeo::io

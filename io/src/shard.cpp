@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <nlohmann/json.hpp>
+
+#include "diffeo/io/array.hpp"
+#include "json.hpp"
 
 namespace diffeo::io {
 namespace {
@@ -24,8 +26,7 @@ std::uint64_t checksum(shape::Shard shard, std::string_view distances) {
 
 Result<ShardFile> read_shard(const Path& path) {
   constexpr std::size_t kLimit = sizeof(double) * shape::kMaxShapes * shape::kMaxShapes;
-  DIFFEO_ASSIGN(const std::string bytes, read_file(path, kLimit));
-  return in_file(path, parse_shard(bytes));
+  return parse_file(path, parse_shard, kLimit);
 }
 
 /// Whether `file` belongs with `first`, which came from `first_path`.
@@ -72,8 +73,10 @@ Result<std::uint64_t> fingerprint(std::span<const Path> paths) {
     if (std::filesystem::is_fifo(path, error)) {
       return fail(path.string(), ": a shard cannot record what came through a pipe; give a file");
     }
-    DIFFEO_ASSIGN(const std::string bytes, read_file(path));
-    hash = hash_bytes(bytes, hash_bytes(std::to_string(bytes.size()) + ':', hash));
+    const auto add = [&](std::string_view bytes) {
+      hash = hash_bytes(bytes, hash_bytes(std::to_string(bytes.size()) + ':', hash));
+    };
+    DIFFEO_TRY(view_file(path, add, kMaxArrayFileBytes));
   }
   return hash;
 }
@@ -81,11 +84,10 @@ Result<std::uint64_t> fingerprint(std::span<const Path> paths) {
 Result<void> write_shard(const Path& path, const ShardFile& file) {
   const std::string_view distances(reinterpret_cast<const char*>(file.distances.data()),
                                    file.distances.size() * sizeof(double));
-  const nlohmann::json header = {
-      {"shard", file.shard.index}, {"of", file.shard.count},
-      {"inputs", file.inputs},     {"settings", file.settings},
-      {"names", file.names},       {"checksum", checksum(file.shard, distances)}};
-  const std::string fields = header.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  const Json header = {{"shard", file.shard.index}, {"of", file.shard.count},
+                       {"inputs", file.inputs},     {"settings", file.settings},
+                       {"names", file.names},       {"checksum", checksum(file.shard, distances)}};
+  const std::string fields = format_json(header);
   const std::string_view pieces[] = {kShardStart, std::string_view(fields).substr(1), "\n",
                                      distances};
   return write_file(path, pieces);
@@ -97,23 +99,16 @@ Result<ShardFile> parse_shard(std::string_view bytes) {
   const std::size_t line_end = bytes.find('\n');
   if (line_end == std::string_view::npos) return damaged;
   const std::string_view distances = bytes.substr(line_end + 1);
-  ShardFile file;
-  try {
-    const auto header = nlohmann::json::parse(bytes.substr(0, line_end));
-    for (const char* field : {"shard", "of", "inputs", "checksum"}) {
-      if (!header.at(field).is_number_unsigned()) return damaged;
-    }
-    header.at("shard").get_to(file.shard.index);
-    header.at("of").get_to(file.shard.count);
-    header.at("inputs").get_to(file.inputs);
-    header.at("settings").get_to(file.settings);
-    header.at("names").get_to(file.names);
-    if (header.at("checksum") != checksum(file.shard, distances)) return damaged;
-  } catch (const nlohmann::json::exception&) {
-    return damaged;
-  }
-  if (file.shard.index < 0 || file.shard.index >= file.shard.count ||
-      file.shard.count > kMaxShards || std::ssize(file.names) > shape::kMaxShapes) {
+  const Result<Json> header = parse_json(bytes.substr(0, line_end));
+  if (!header) return damaged;
+  JsonFields fields{*header};
+  ShardFile file{.shard = {fields.get<Index>("shard"), fields.get<Index>("of")},
+                 .names = fields.get<std::vector<std::string>>("names"),
+                 .inputs = fields.get<std::uint64_t>("inputs"),
+                 .settings = fields.get<std::vector<std::string>>("settings")};
+  if (fields.get<std::uint64_t>("checksum") != checksum(file.shard, distances) || !fields.result ||
+      file.shard.index >= file.shard.count || file.shard.count > kMaxShards ||
+      std::ssize(file.names) > shape::kMaxShapes) {
     return damaged;
   }
   const Index pairs = shape::pair_count(std::ssize(file.names), file.shard);

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
-#include <nlohmann/json.hpp>
+
+#include "json.hpp"
 
 namespace diffeo::io {
 namespace {
@@ -12,7 +13,7 @@ bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x
 
 /// Valid UTF-8 without control characters.
 std::string printable(std::string_view text) {
-  std::string valid = nlohmann::json::parse(quote_json(text)).get<std::string>();
+  std::string valid = Json::parse(quote_json(text)).get<std::string>();
   std::ranges::replace_if(valid, is_control, ' ');
   return valid;
 }
@@ -36,6 +37,11 @@ std::string lower_case(std::string_view text) {
 
 std::string_view without_bom(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
+Result<std::string_view> as_text(std::string_view bytes) {
+  if (bytes.substr(0, 4096).find('\0') == std::string_view::npos) return without_bom(bytes);
+  return fail("this is not UTF-8 text, but UTF-16 or binary");
 }
 
 std::optional<double> parse_number(std::string_view text) {
@@ -78,9 +84,7 @@ std::string escape_xml(std::string_view text) {
   return escaped;
 }
 
-std::string quote_json(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
+std::string quote_json(std::string_view text) { return format_json(text); }
 
 std::string base64(std::string_view bytes) {
   constexpr std::string_view kDigits =

@@ -5,10 +5,11 @@
 #include <cstdlib>
 
 #include "diffeo/flows/score.hpp"
+#include "tensors.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   namespace io = diffeo::io;
-  const auto file = io::parse_safetensors({reinterpret_cast<const char*>(data), size});
+  const auto file = diffeo::fuzz::parse_tensors(data, size);
   if (!file) return 0;
   const auto model = io::get_flow_model(*file);
   if (!model) return 0;

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "tensors.hpp"
+
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  const auto file = diffeo::io::parse_safetensors({reinterpret_cast<const char*>(data), size});
+  const auto file = diffeo::fuzz::parse_tensors(data, size);
   if (!file) return 0;
   const auto model = diffeo::io::get_mixture_model(*file);
   if (!model) return 0;

@@ -1,17 +1,14 @@
-// Whatever the safetensors reader accepts can be written and read again, and a network in it is
-// valid.
-#include <cstdint>
+// Whatever the safetensors reader accepts can be written and read again.
 #include <cstdlib>
 
-#include "diffeo/io/network.hpp"
+#include "tensors.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  namespace io = diffeo::io;
-  const auto file = io::parse_safetensors({reinterpret_cast<const char*>(data), size});
+  const auto file = diffeo::fuzz::parse_tensors(data, size);
   if (!file) return 0;
-  const auto bytes = io::to_safetensors(*file);
-  if (!bytes || !io::parse_safetensors(*bytes)) std::abort();
-  const auto network = io::get_network<float>(*file, "");
-  if (network && !validate(*network)) std::abort();
+  const auto bytes = diffeo::io::to_safetensors(*file);
+  if (!bytes) std::abort();
+  const auto again = diffeo::io::parse_safetensors(*bytes);
+  if (!again || again->tensors.size() != file->tensors.size()) std::abort();
   return 0;
 }

@@ -28,7 +28,7 @@ TEST(File, ReadsUpToTheLimit) {
   EXPECT_TRUE(fails_with(read_file("/dev/zero", 1000), "limit of 1000 bytes"));
   EXPECT_TRUE(fails_with(read_file(folder / "absent"), "absent: cannot read"));
   EXPECT_TRUE(fails_with(read_file(folder.path()), "directory"));
-  fs::resize_file(path, kMaxFileBytes + 1);  // Sparse, so it takes no room.
+  fs::resize_file(path, kMaxArrayFileBytes + 1);  // Sparse, so it takes no room.
   EXPECT_TRUE(fails_with(read_table(path), "limit"));
 }
 
@@ -42,6 +42,16 @@ TEST(File, ReplacingKeepsLinksAndPermissions) {
   EXPECT_TRUE(fs::is_symlink(folder / "link"));
   EXPECT_EQ(fs::status(real).permissions(), fs::perms::owner_read | fs::perms::owner_write);
   EXPECT_EQ(folder.file_count(), 2);
+
+  fs::create_symlink("later", folder / "dangling");
+  ASSERT_TRUE(succeeds(write_file(folder / "dangling", "new")));
+  EXPECT_EQ(folder.read("later"), "new");
+}
+
+TEST(File, ALargeOneIsReadWhole) {
+  const Scratch folder;
+  const std::string bytes = std::string(1 << 20, 'x') + "end";
+  EXPECT_TRUE(*read_file(folder.write("a", bytes)) == bytes);
 }
 
 /// Runs `work` while files may not grow past 100 bytes. Going past them raises SIGXFSZ.
@@ -64,6 +74,20 @@ TEST(File, AFullDiskLeavesTheOldFileWhole) {
   EXPECT_TRUE(fails_with(written, "cannot write"));
   EXPECT_EQ(folder.read("a"), "old");
   EXPECT_EQ(folder.file_count(), 1);
+}
+
+TEST(File, AFullDiskLeavesBothFilesOfAPair) {
+  const Scratch folder;
+  const Path a = folder.write("a", "old");
+  const Path b = folder.write("b", "old");
+  const std::string large(1000, 'x');
+  bool written = true;
+  with_small_disk(SIG_IGN, [&] {
+    written = write_files(a, large, b, "new") || write_files(a, "new", b, large);
+  });
+  EXPECT_FALSE(written);
+  EXPECT_EQ(folder.read("a") + folder.read("b"), "oldold");
+  EXPECT_EQ(folder.file_count(), 2);
 }
 
 TEST(File, ASignalInMidWriteLeavesTheOldFileAndNoOther) {
@@ -92,6 +116,8 @@ TEST(File, AnOutputMayNotBeAnInputUnderAnyName) {
   }
   EXPECT_TRUE(fails_with(check({folder / "out", folder / "./out"}), "two results"));
   EXPECT_TRUE(fails_with(check({folder / "absent/out"}), "folder"));
+  EXPECT_TRUE(fails_with(check({folder / "in/out"}), "Not a directory"));
+  EXPECT_TRUE(fails_with(check({folder / std::string(300, 'x')}), "too long"));
   EXPECT_TRUE(fails_with(check({folder.path()}), "is a folder"));
   EXPECT_TRUE(succeeds(check({folder / "out", folder / "other"})));
 }
@@ -151,9 +177,10 @@ TEST(Npy, RefusesBrokenAndOversizedFiles) {
   EXPECT_TRUE(fails_with(parse_npy(npy("'<f8'", "(2,)", one)), "takes 16 bytes"));
   EXPECT_TRUE(fails_with(parse_npy(npy("'<f8'", "(-1,)", one)), "no size"));
   EXPECT_TRUE(fails_with(parse_npy(npy("'<f8'", "(4294967296, 4294967296)", "")), "limit"));
-  for (const char* type : {"'<c8'", "'|O'", "'<f16'", "[('x', '<f8')]"}) {
+  for (const char* type : {"'<c8'", "'|O'", "'<f16'"}) {
     EXPECT_TRUE(fails_with(parse_npy(npy(type, "(1,)", one)), "no real number"));
   }
+  EXPECT_TRUE(fails_with(parse_npy(npy("[('x', '<f8')]", "(1,)", one)), "named fields"));
   const Scratch folder;
   const Path path = folder.write("a.npy", npy("'<f8'", "(2, 1)", bytes_of<double>({1, NAN})));
   EXPECT_TRUE(fails_with(read_table(path), "a.npy: row 1, column 0"));

@@ -67,7 +67,7 @@ TEST(FlowFile, RefusesWhatIsNoValidFlow) {
   };
   EXPECT_TRUE(fails_with(with("diffeo.version", "1", "2"), "reads version 1"));
   EXPECT_TRUE(fails_with(with("diffeo.model", "flow", "network"), "not a flow"));
-  EXPECT_TRUE(fails_with(with("flow", "{", "["), "no JSON object"));
+  EXPECT_TRUE(fails_with(with("flow", "{", "["), "not valid JSON"));
   EXPECT_TRUE(fails_with(with("flow", "residual", "spline"), "layer 0: 'kind'"));
   EXPECT_TRUE(fails_with(with("flow", "\"width\":3", "\"width\":4"), "not the one"));
   EXPECT_TRUE(fails_with(with("flow", "\"depth\":2", "\"depth\":99"), "depth is 99"));

@@ -118,11 +118,13 @@ TEST(Bvh, ErrorsNameTheLineAndTheCause) {
                          "line 20: the frame has 7 values, but 9 channels; the file is cut short"));
   EXPECT_TRUE(fails_with(with("Frames: 2", "Frames: 3"), "line 17: it announces 3 frames"));
   EXPECT_TRUE(fails_with(with("Frames: 2", "Frames: 1"), "but the file has 2"));
-  EXPECT_TRUE(fails_with(with("Frames: 2", "Frames: 1e9"), "the limit is"));
+  EXPECT_TRUE(fails_with(with("Frames: 2", "Frames: 1e9"), "limit of 10000000 frames"));
   EXPECT_TRUE(fails_with(with("0.04", "0"), "line 18: expected \"Frame Time:\" and a positive"));
   EXPECT_TRUE(fails_with(with("0.00001", "nan"), "line 20: \"nan\" is not a finite number"));
   EXPECT_TRUE(fails_with(with("CHANNELS 3", "CHANNELS 4"), "line 9: CHANNELS announces 4"));
   EXPECT_TRUE(fails_with(with("arm", "hips"), "line 6: a second joint is called \"hips\""));
+  EXPECT_TRUE(fails_with(with("MOTION", "ROOT other"), "line 16: a second skeleton"));
+  EXPECT_TRUE(fails_with(parse_bvh({"\xFF\xFEH\0", 4}), "not UTF-8"));
   EXPECT_TRUE(fails_with(parse_bvh(""), "the file ends before HIERARCHY"));
 }
 
@@ -214,6 +216,22 @@ TEST(MotionFiles, TheSkeletonIsFoundAndNeverLost) {
   EXPECT_TRUE(succeeds(read_motion(trial, folder / "second.asf")));
   folder.write("35.asf", kAsf);
   EXPECT_EQ(*find_skeleton(trial), folder / "35.asf");
+}
+
+TEST(MotionFiles, RewritingOneResultLeavesTheSkeletonOfAnother) {
+  const Scratch folder;
+  const Motion arm = *parse_pair(kAsf, kAmc);
+  ASSERT_TRUE(succeeds(write_motion(folder / "walk.amc", arm)));
+  ASSERT_TRUE(succeeds(write_motion(folder / "walk_slow.amc", arm)));
+  const Motion longer = *parse_pair(replaced(kAsf, "length 2", "length 5"), kAmc);
+  ASSERT_TRUE(succeeds(write_motion(folder / "walk.amc", longer)));
+  EXPECT_TRUE(ends_at(read_motion(folder / "walk_slow.amc"), {-1, 0, 0}, {0, 0, 2}));
+}
+
+TEST(MotionFiles, NumbersHaveNineDecimalsAndNoExponent) {
+  Motion motion = *parse_pair(kAsf, kAmc);
+  motion.values.row(0).head(6) << 1e-5, -1e-12, 100, -0.9999999999, 12.5, 0.1234567894;
+  EXPECT_THAT(format_amc(motion), HasSubstr("root 0.00001 0 100 -1 12.5 0.123456789\n"));
 }
 
 TEST(MotionFiles, AFeatureLayoutComesBackExactly) {

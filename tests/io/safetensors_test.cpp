@@ -9,7 +9,7 @@ namespace diffeo::io::safetensors_test {
 using test::fails_with;
 using test::succeeds;
 
-const Path kSeeds = DIFFEO_SOURCE_DIR "/tests/fuzz/seeds/safetensors";
+const Path kSeeds = DIFFEO_SOURCE_DIR "/tests/fuzz/seeds";
 
 std::string file_of(const std::string& header, std::size_t data_bytes) {
   std::string bytes(8, '\0');
@@ -42,7 +42,7 @@ TEST(Safetensors, KeepsNumbersAndTextExactly) {
 }
 
 TEST(Safetensors, ReadsEachTypeThatThePythonPackageWrote) {
-  const Result<Tensors> file = read_safetensors(kSeeds / "types.safetensors");
+  const Result<Tensors> file = read_safetensors(kSeeds / "safetensors/types.safetensors");
   ASSERT_TRUE(succeeds(file));
   for (const char* type :
        {"float64", "float32", "float16", "bfloat16", "int64", "int32", "int16", "int8"}) {
@@ -57,7 +57,7 @@ TEST(Safetensors, RefusesEveryTruncation) {
   const std::string bytes = *to_safetensors(file);
   for (std::size_t size = 0; size < bytes.size(); ++size) {
     EXPECT_TRUE(
-        fails_with(parse_safetensors(bytes.substr(0, size)), size <= 8 ? "too few" : "truncated"));
+        fails_with(parse_safetensors(bytes.substr(0, size)), size <= 8 ? "too few" : "cut short"));
   }
 }
 
@@ -78,10 +78,18 @@ TEST(Safetensors, NamesEachInconsistency) {
       {R"({"x":3})", "'dtype'"},
       {R"({"__metadata__":{"a":1}})", "map of strings"},
       {R"({"x":)", "not valid JSON"},
+      {R"({"x":)" + std::string(16, '['), "limit of 16 levels"},
+      {R"({"x":"[[[[[[[[[[[[[[[[\"[[[[[[[[[[[[[[[["})", "'dtype'"},
       {"x,y\n1,2\n", "no safetensors file"}};
   for (const auto& [header, cause] : cases) {
     EXPECT_TRUE(fails_with(parse_safetensors(file_of(header, 8)), cause)) << header;
   }
+}
+
+TEST(Safetensors, RefusesAHeaderOfTooManyItemsUnparsed) {
+  const std::string header = "{" + std::string(1 << 22, ',');
+  EXPECT_TRUE(fails_with(parse_safetensors(std::string("\1\0\x40\0\0\0\0\0", 8) + header),
+                         "limit of 4194304 items"));
 }
 
 TEST(NetworkFile, ComesBackBitForBit) {
@@ -100,9 +108,9 @@ TEST(NetworkFile, ComesBackBitForBit) {
 
 // The file is of format version 1, and also holds an input and what PyTorch makes of it.
 TEST(NetworkFile, OfVersion1GivesWhatPyTorchGives) {
-  const auto network = load_network<double>(kSeeds / "network.safetensors");
+  const auto network = load_network<double>(kSeeds / "network/network.safetensors");
   ASSERT_TRUE(succeeds(network));
-  const Tensors file = *read_safetensors(kSeeds / "network.safetensors");
+  const Tensors file = *read_safetensors(kSeeds / "network/network.safetensors");
   EXPECT_TRUE(test::near(*nn::predict(*network, (*file.get("input", {2, 12}))->matrix()),
                          (*file.get("output", {2, 2}))->matrix(), 1e-6));
 }
@@ -110,7 +118,7 @@ TEST(NetworkFile, OfVersion1GivesWhatPyTorchGives) {
 TEST(NetworkFile, MustAgreeWithItsDescription) {
   const test::Scratch folder;
   const auto loaded_after = [&](auto change) {
-    Tensors file = *read_safetensors(kSeeds / "network.safetensors");
+    Tensors file = *read_safetensors(kSeeds / "network/network.safetensors");
     change(file);
     return load_network<float>(folder.write("n.safetensors", *to_safetensors(file)));
   };

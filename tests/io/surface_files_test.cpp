@@ -59,6 +59,18 @@ TEST(Image, DamageAndHugeSizesAreRefused) {
   EXPECT_TRUE(fails_with(parse_image(huge), "limit"));
 }
 
+TEST(Image, ASmallFileCannotTakeMuchMemory) {
+  const test::Scratch folder;
+  ASSERT_TRUE(succeeds(write_image(folder / "large.png", Matrix<double>::Zero(1100, 1100))));
+  ASSERT_TRUE(succeeds(write_image(folder / "small.png", Matrix<double>::Zero(2, 2))));
+  const std::string large = folder.read("large.png");
+  const std::string small = folder.read("small.png");
+  constexpr std::size_t kHeader = 33;
+  EXPECT_TRUE(
+      fails_with(parse_image(large.substr(0, kHeader) + small.substr(kHeader)), "cut short"));
+  EXPECT_TRUE(fails_with(parse_image(small.substr(0, kHeader) + large.substr(kHeader)), "damaged"));
+}
+
 TEST(Image, SurvivesWritingAndIsClamped) {
   const test::Scratch folder;
   for (const char* name : {"a.png", "a.pgm"}) {

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "diffeo/core/random.hpp"
+#include "diffeo/io/mixture.hpp"
 #include "support/expect.hpp"
 #include "support/scratch.hpp"
 
@@ -39,6 +40,12 @@ TEST(Table, ReadsEveryOrdinaryFormAsTheCleanFile) {
            "####\n1.5,-2\n0.25,4e-05\n3,1000\n",
            ",x,y\n0,1.5,-2\n1,0.25,4e-05\n2,3,1000\n",
            ",0,1\n0,1.5,-2\n1,0.25,4e-05\n2,3,1000\n",
+           ",2019,2020\n0,1.5,-2\n1,0.25,4e-05\n2,3,1000\n",
+           " 0 1\n0 1.5 -2\n1 0.25 4e-05\n2 3 1000\n",
+           "\"\",\"1\",\"2\"\n\"1\",1.5,-2\n\"2\",0.25,4e-05\n\"3\",3,1000\n",
+           "\"1\",\"2\"\n1.5,-2\n0.25,4e-05\n3,1000\n",
+           "\"X\",\"V1\",\"V2\"\n1,1.5,-2\n2,0.25,4e-05\n3,3,1000\n",
+           "A 5\" disk\nx,\"y\"\n1.5,-2\n0.25,4e-05\n3,1000\n",
            ",x,y\nfirst,1.5,-2\n2024-01-02,0.25,4e-05\n7,3,1000\n",
            ",Unnamed: 0,x,y\n0,5,1.5,-2\n1,9,0.25,4e-05\n2,11,3,1000\n",
            "\"x\" \"y\"\n\"1\" 1.5 -2\n\"2\" 0.25 4e-05\n\"3\" 3 1000\n",
@@ -62,6 +69,10 @@ TEST(Table, NeverTakesTheTimeForACoordinate) {
            "# t x y\n0 1.5 -2\n0.5 0.25 4e-05\n2 3 1000\n",
            "# t x y\n0,1.5,-2\n0.5,0.25,4e-05\n2,3,1000\n",
            "Time (s),x,y\n0,1.5,-2\n0.5,0.25,4e-05\n2,3,1000\n",
+           "time_ms,x,y\n0,1.5,-2\n0.5,0.25,4e-05\n2,3,1000\n",
+           "Time..s.,x,y\n0,1.5,-2\n0.5,0.25,4e-05\n2,3,1000\n",
+           "t/s,x,y\n0,1.5,-2\n0.5,0.25,4e-05\n2,3,1000\n",
+           "\"Time\n(s)\",\"x\n(mm)\",y\r\n0,1.5,-2\r\n0.5,0.25,4e-05\r\n2,3,1000\r\n",
            "time,x,y\ns,mm,mm\n0,1.5,-2\n0.5,0.25,4e-05\n2,3,1000\n",
            "t,101,102\n0,1.5,-2\n0.5,0.25,4e-05\n2,3,1000\n",
            ",t,x,y\n0,0,1.5,-2\n1,0.5,0.25,4e-05\n2,2,3,1000\n",
@@ -75,7 +86,8 @@ TEST(Table, NeverTakesTheTimeForACoordinate) {
 }
 
 TEST(Table, ReadsASingleColumn) {
-  for (const char* text : {"f\n1.5\n-2\n", "1.5\n-2", "f;\n1,5;\n-2;\n", "f,\n1.5,\n-2,\n"}) {
+  for (const char* text :
+       {"f\n1.5\n-2\n", "1.5\n-2", "f;\n1,5;\n-2;\n", "f,\n1.5,\n-2,\n", "sep=;\nf\n1,5\n-2\n"}) {
     SCOPED_TRACE(text);
     const auto table = parse_table(text);
     ASSERT_TRUE(succeeds(table));
@@ -87,6 +99,7 @@ TEST(Table, KeepsAColumnThatOnlySoundsLikeAnIndex) {
   const auto table = parse_table("n,y\n5,1\n3,2\n");
   ASSERT_TRUE(succeeds(table));
   EXPECT_THAT(table->names, ElementsAre("n", "y"));
+  EXPECT_THAT(parse_table("T_s,time_to_peak\n5,1\n")->names, ElementsAre("T_s", "time_to_peak"));
 }
 
 TEST(Table, NamesTheLineAndColumnOfAFaultAndDropsNoRow) {
@@ -134,13 +147,50 @@ TEST(Table, RefusesWhatCanBeReadInTwoWays) {
   EXPECT_TRUE(fails_with(parse_table(indexed), "an index or a coordinate"));
 }
 
+TEST(Table, NeverTakesTheColumnNumbersOfPandasForAPoint) {
+  const auto wide = parse_table("0,1,2,3\n0.5,1.5,2.5,3.5\n0.5,1.5,2.5,3.5\n");
+  ASSERT_TRUE(succeeds(wide));
+  EXPECT_EQ(wide->values.rows(), 2);
+  for (const char* text :
+       {"0,1\n0.5,2.5\n1.5,3.5\n", "0,1\n7,3\n9,2\n4,4\n8,1\n5,5\n6,2\n3,7\n",
+        "0\n5.1\n5.2\n5.3\n5.4\n5.5\n5.6\n5.7\n", "0\n0.0\n0.1\n0.2\n0.3\n0.4\n0.5\n0.6\n"}) {
+    EXPECT_TRUE(fails_with(parse_table(text), "column numbers or a point")) << text;
+  }
+  // pandas would have written 1.0; and this function does start at 0.
+  EXPECT_EQ(parse_table("0,1\n0.7,0.7\n1,0\n")->values.rows(), 3);
+  EXPECT_EQ(parse_table("0\n0.1\n0.2\n0.3\n0.4\n0.5\n0.6\n0.7\n")->values.rows(), 8);
+}
+
+TEST(Table, NamesThatAreNumbersComeBackAsNames) {
+  const auto back = parse_table(format_table({.names = {"0", "1"}, .values = kPoints}));
+  ASSERT_TRUE(succeeds(back));
+  EXPECT_THAT(back->names, ElementsAre("0", "1"));
+  EXPECT_TRUE(near(back->values, kPoints, 0));
+}
+
+TEST(Table, RoundsNumbersOfEveryLengthCorrectlyWithEitherMark) {
+  Random random(3);
+  std::string text = "x;y\n";
+  Vector<double> expected(4000);
+  for (double& value : expected) {
+    std::string number = std::to_string(random.bits()).substr(0, 2 + random.bits() % 17);
+    number.insert(1 + random.bits() % (number.size() - 1), ".");
+    if (random.bits() % 2 == 0) number.insert(0, "-");
+    value = std::strtod(number.c_str(), nullptr);
+    text += number + ";1\n";
+  }
+  EXPECT_TRUE(near(parse_table(text)->values.col(0), expected, 0));
+  std::ranges::replace(text, '.', ',');
+  EXPECT_TRUE(near(parse_table(text)->values.col(0), expected, 0));
+}
+
 TEST(Table, RefusesSizesPastTheLimits) {
   std::string row;
   for (Index j = 0; j <= kMaxColumns; ++j) row += "1,";
   EXPECT_TRUE(fails_with(parse_table(row), "limit of 1000000 columns"));
-  std::string tall = row.substr(0, 20'000);
-  for (int i = 0; i < 30'000; ++i) tall += "\n1";
-  EXPECT_TRUE(fails_with(parse_table(tall), "limit of 268435456 values"));
+  // Room for as many rows as lines would be 2 GiB.
+  const std::string sparse = row.substr(0, 20'000) + std::string(30'000, '\n') + "1";
+  EXPECT_TRUE(fails_with(parse_table(sparse), "line 30001, column 2"));
 }
 
 TEST(Table, RoundTripsAnyDoubleWithAnyThreadsAndCountsLinesAcrossBlocks) {
@@ -202,6 +252,20 @@ TEST(TextTable, ReadsCellsAndTheirLines) {
   EXPECT_EQ(table->rows[1].line, 5);
   EXPECT_TRUE(fails_with(table->column("class"), "class"));
   EXPECT_TRUE(fails_with(parse_text_table("row,label\n1,a\n2\n"), "line 3, column 2"));
+}
+
+TEST(TextTable, ANoteMayBeEmptyOrHaveSeveralLines) {
+  const auto table = parse_text_table("row,label,note\n1,a,\n2,b,\"one\r\ntwo\"\n3,c,\n");
+  ASSERT_TRUE(succeeds(table));
+  ASSERT_EQ(table->rows.size(), 3);
+  EXPECT_THAT(table->rows[0].cells, ElementsAre("1", "a", ""));
+  EXPECT_THAT(table->rows[1].cells, ElementsAre("2", "b", "one two"));
+  EXPECT_EQ(table->rows[2].line, 5);
+}
+
+TEST(Labels, AMissingOneIsNoCluster) {
+  EXPECT_TRUE(
+      fails_with(parse_labels("row,label\n0,a\n1,NA\n", 5, 2), "line 3: the label is missing"));
 }
 
 }  // namespace diffeo::io::table_test

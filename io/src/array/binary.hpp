@@ -1,40 +1,30 @@
 /// @file
-/// Raw numbers of any type and byte order as doubles, for the binary formats.
+/// What .npy and safetensors share: raw numbers of any type and byte order, and limits on a shape.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <bit>
-#include <cstdint>
-#include <cstring>
-#include <span>
+#include <string_view>
 
-#include "diffeo/core/matrix.hpp"
+#include "diffeo/io/array.hpp"
 
 namespace diffeo::io {
 
-template <class T>
-void decode_as(const char* bytes, bool swap, std::span<double> values) {
-  for (double& value : values) {
-    std::array<char, sizeof(T)> item;
-    std::memcpy(item.data(), bytes, sizeof(T));
-    if (swap) std::ranges::reverse(item);
-    value = static_cast<double>(std::bit_cast<T>(item));
-    bytes += sizeof(T);
-  }
-}
-
-struct Float16 {
-  std::uint16_t bits;
-  explicit operator double() const {
-    return static_cast<float>(Eigen::numext::bit_cast<Eigen::half>(bits));
-  }
+struct NumberType {
+  std::string_view npy_name;
+  std::string_view safetensors_name;
+  std::size_t bytes;
+  std::vector<double> (*decode)(std::string_view bytes, std::endian order);
 };
 
-/// The upper half of a float.
-struct BFloat16 {
-  std::uint16_t bits;
-  explicit operator double() const { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
-};
+std::span<const NumberType> number_types();
+
+/// The number in up to 8 bytes, the least significant first.
+std::uint64_t little_endian_number(std::string_view bytes);
+
+/// The product of the sizes.
+Index value_count(std::span<const Index> shape);
+
+/// The shape that a file claims, if it is within the limits. Sizes are whole and not negative.
+Result<std::vector<Index>> checked_shape(std::span<const double> sizes);
 
 }  // namespace diffeo::io

@@ -1,11 +1,7 @@
 // The .npy format, as numpy.lib.format specifies it: a magic string, a version, the length of the
 // header, a header such as {'descr': '<f8', 'fortran_order': False, 'shape': (100, 2), }, the data.
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <charconv>
-#include <cstring>
-#include <fstream>
+#include <cmath>
 
 #include "array/binary.hpp"
 #include "diffeo/io/array.hpp"
@@ -17,17 +13,12 @@ namespace {
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
 constexpr char kNativeOrder = std::endian::native == std::endian::little ? '<' : '>';
 
-struct NpyType {
-  std::string_view code;  // The kind and the size in bytes.
-  void (*decode)(const char* bytes, bool swap, std::span<double> values);
+struct NpyHeader {
+  const NumberType* type = nullptr;
+  std::endian byte_order = std::endian::native;
+  bool fortran_order = false;
+  std::vector<Index> shape;
 };
-
-constexpr NpyType kNpyTypes[] = {{"f8", decode_as<double>},        {"f4", decode_as<float>},
-                                 {"f2", decode_as<Float16>},       {"i8", decode_as<std::int64_t>},
-                                 {"i4", decode_as<std::int32_t>},  {"i2", decode_as<std::int16_t>},
-                                 {"i1", decode_as<std::int8_t>},   {"u8", decode_as<std::uint64_t>},
-                                 {"u4", decode_as<std::uint32_t>}, {"u2", decode_as<std::uint16_t>},
-                                 {"u1", decode_as<std::uint8_t>},  {"b1", decode_as<std::uint8_t>}};
 
 /// The header from the value of `key` onwards.
 Result<std::string_view> header_value(std::string_view header, std::string_view key) {
@@ -42,9 +33,9 @@ Result<std::vector<Index>> parse_shape(std::string_view text) {
   if (!text.starts_with('(') || close == std::string_view::npos) {
     return fail("the header's shape is no tuple: ", excerpt(text));
   }
-  std::vector<Index> shape;
-  double count = 1;
-  for (std::string_view rest = trim(text.substr(1, close - 1)); !rest.empty();) {
+  std::vector<double> sizes;
+  for (std::string_view rest = trim(text.substr(1, close - 1));
+       !rest.empty() && std::ssize(sizes) <= kMaxRank;) {
     const std::size_t comma = std::min(rest.find(','), rest.size());
     std::string_view digits = trim(rest.substr(0, comma));
     if (digits.ends_with('L')) digits.remove_suffix(1);  // As Python 2 wrote integers.
@@ -52,18 +43,18 @@ Result<std::vector<Index>> parse_shape(std::string_view text) {
     if (!size || !(*size >= 0) || *size != std::floor(*size)) {
       return fail("the header's shape holds ", excerpt(digits), ", which is no size");
     }
-    count *= std::max(*size, 1.0);
-    if (count > kMaxValues)
-      return fail("the array has more than the limit of ", kMaxValues, " values");
-    if (std::ssize(shape) == kMaxRank) return fail("the array has more than ", kMaxRank, " axes");
-    shape.push_back(static_cast<Index>(*size));
+    sizes.push_back(*size);
     rest = trim(rest.substr(std::min(comma + 1, rest.size())));
   }
-  return shape;
+  return checked_shape(sizes);
 }
 
 /// Reorders values whose first index runs fastest.
 std::vector<double> to_c_order(const Array& fortran) {
+  if (fortran.rank() == 2) {  // What a data frame's values usually are, so worth a faster way.
+    const ConstMatrixMap<double> matrix(fortran.values.data(), fortran.shape[0], fortran.shape[1]);
+    return to_array(matrix).values;
+  }
   std::vector<Index> strides(fortran.rank(), 1);
   for (Index axis = 1; axis < fortran.rank(); ++axis) {
     strides[axis] = strides[axis - 1] * fortran.shape[axis - 1];
@@ -82,21 +73,48 @@ std::vector<double> to_c_order(const Array& fortran) {
   return values;
 }
 
-/// Takes the header off the front of `bytes`, which leaves the data.
-Result<std::string_view> take_header(std::string_view& bytes) {
-  if (!bytes.starts_with(kNpyMagic)) return fail("this is no .npy file; write it with numpy.save");
-  if (bytes.size() < 12) return fail("the file ends inside its header");
-  const auto byte = [&](std::size_t i) {
-    return std::size_t{static_cast<unsigned char>(bytes[i])};
-  };
-  const std::size_t version = byte(6);
+/// Takes the text of the header off the front of `bytes`, which leaves the data.
+Result<std::string_view> take_header_text(std::string_view& bytes) {
+  if (!bytes.starts_with(kNpyMagic)) {
+    return fail("this is no .npy file; write one array with numpy.save, not with savez or pickle");
+  }
+  if (bytes.size() < 12) return fail("the file is cut short inside its header");
+  const int version = static_cast<unsigned char>(bytes[6]);
   if (version < 1 || version > 3) return fail(".npy version ", version, " is not among 1 to 3");
   const std::size_t start = version == 1 ? 10 : 12;
-  std::size_t length = 0;
-  for (std::size_t i = 8; i < start; ++i) length |= byte(i) << (8 * (i - 8));
-  if (length > bytes.size() - start) return fail("the file ends inside its header");
-  const std::string_view header = bytes.substr(start, length);
+  const std::size_t length = little_endian_number(bytes.substr(8, start - 8));
+  if (length > bytes.size() - start) return fail("the file is cut short inside its header");
+  const std::string_view text = bytes.substr(start, length);
   bytes.remove_prefix(start + length);
+  return text;
+}
+
+Result<NpyHeader> take_npy_header(std::string_view& bytes) {
+  DIFFEO_ASSIGN(const std::string_view text, take_header_text(bytes));
+  DIFFEO_ASSIGN(const std::string_view descr, header_value(text, "descr"));
+  DIFFEO_ASSIGN(const std::string_view order, header_value(text, "fortran_order"));
+  DIFFEO_ASSIGN(const std::string_view shape, header_value(text, "shape"));
+
+  NpyHeader header{.fortran_order = order.starts_with("True")};
+  for (const NumberType& type : number_types()) {
+    // A plain type is five characters: '<f8'.
+    if (descr.size() >= 5 && descr[0] == descr[4] && descr.substr(2, 2) == type.npy_name) {
+      header.type = &type;
+    }
+  }
+  if (descr.starts_with('[')) {
+    return fail("the array has named fields; save a plain one, such as a data frame's to_numpy()");
+  }
+  if (header.type == nullptr) {
+    return fail("the array's type ", excerpt(descr.substr(0, descr.find(','))),
+                " is no real number of up to 64 bits; save it with astype(float)");
+  }
+  if (descr[1] == '<') header.byte_order = std::endian::little;
+  if (descr[1] == '>') header.byte_order = std::endian::big;
+  if (!header.fortran_order && !order.starts_with("False")) {
+    return fail("the header's fortran_order is neither True nor False");
+  }
+  DIFFEO_ASSIGN(header.shape, parse_shape(shape));
   return header;
 }
 
@@ -121,54 +139,29 @@ std::string_view npy_data(const Array& array) {
 }  // namespace
 
 Result<Array> parse_npy(std::string_view bytes) {
-  DIFFEO_ASSIGN(const std::string_view header, take_header(bytes));
-  DIFFEO_ASSIGN(const std::string_view descr, header_value(header, "descr"));
-  DIFFEO_ASSIGN(const std::string_view order, header_value(header, "fortran_order"));
-  DIFFEO_ASSIGN(const std::string_view shape, header_value(header, "shape"));
-
-  // A plain type is five characters: '<f8'.
-  const NpyType* type = std::ranges::find_if(kNpyTypes, [&](const NpyType& known) {
-    return descr.size() >= 5 && descr[0] == descr[4] && descr.substr(2, 2) == known.code;
-  });
-  if (type == std::end(kNpyTypes)) {
-    return fail("the array's type ", excerpt(descr.substr(0, descr.find(','))),
-                " is no real number; save it with astype(float)");
+  DIFFEO_ASSIGN(const NpyHeader header, take_npy_header(bytes));
+  Array array{header.shape};
+  if (const std::size_t needed = value_count(array.shape) * header.type->bytes;
+      bytes.size() != needed) {
+    return fail(bytes.size() < needed ? "the file is cut short: " : "", "an array of ",
+                array.shape_text(), " takes ", needed, " bytes, but there are ", bytes.size());
   }
-  if (!order.starts_with("True") && !order.starts_with("False")) {
-    return fail("the header's fortran_order is neither True nor False");
-  }
-
-  Array array;
-  DIFFEO_ASSIGN(array.shape, parse_shape(shape));
-  std::size_t count = 1;
-  for (const Index size : array.shape) count *= size;
-  const std::size_t needed = count * (type->code[1] - '0');
-  if (bytes.size() != needed) {
-    return fail("an array of ", array.shape_text(), " takes ", needed, " bytes, but the file has ",
-                bytes.size(), " after its header");
-  }
-  array.values.resize(count);
-  const bool swap = (descr[1] == '<' || descr[1] == '>') && descr[1] != kNativeOrder;
-  type->decode(bytes.data(), swap, array.values);
-  if (order.starts_with("True")) array.values = to_c_order(array);
+  array.values = header.type->decode(bytes, header.byte_order);
+  if (header.fortran_order) array.values = to_c_order(array);
   return array;
 }
 
-Result<Array> read_npy(const Path& path) {
-  DIFFEO_ASSIGN(const std::string bytes, read_file(path));
-  return in_file(path, parse_npy(bytes));
-}
+Result<Array> read_npy(const Path& path) { return parse_file(path, parse_npy, kMaxArrayFileBytes); }
 
 Result<std::vector<Index>> read_npy_shape(const Path& path) {
-  std::string start(1 << 16, '\0');
-  // A pipe could not be read again.
-  if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
-    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) {
+    return fail(path.string(), ": this is no plain file, so it could not be read again");
   }
-  std::string_view bytes = start;
-  DIFFEO_ASSIGN(const std::string_view header, in_file(path, take_header(bytes)));
-  DIFFEO_ASSIGN(const std::string_view shape, in_file(path, header_value(header, "shape")));
-  return in_file(path, parse_shape(shape));
+  DIFFEO_ASSIGN(
+      const NpyHeader header,
+      parse_file(
+          path, [](std::string_view bytes) { return take_npy_header(bytes); }, kMaxArrayFileBytes));
+  return header.shape;
 }
 
 Result<void> write_npy(const Path& path, const Array& array) {

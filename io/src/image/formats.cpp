@@ -6,6 +6,7 @@
 #include <cctype>
 #include <charconv>
 
+#include "array/memory.hpp"
 #include "diffeo/shape/surface/surface.hpp"
 
 namespace diffeo::io {
@@ -83,19 +84,21 @@ Result<Matrix<double>> parse_pgm(std::string_view bytes) {
   // One character ends the header, but programs on Windows may have written two.
   if (!plain) bytes.remove_prefix(bytes.starts_with("\r\n") && bytes.size() == needed + 2 ? 2 : 1);
   if (bytes.size() < needed)
-    return fail("the file ends before its ", *rows, " x ", *cols, " pixels");
+    return fail("the file is cut short before its ", *rows, " x ", *cols, " pixels");
 
-  Matrix<double> grey(*rows, *cols);
-  for (Index i = 0; i < *rows; ++i) {
-    for (Index j = 0; j < *cols; ++j) {
-      const int level = plain ? take_pgm_number(bytes).value_or(-1)
-                              : static_cast<int>(number_at(bytes, (i * *cols + j) * size, size));
-      if (level < 0 || level > *white) {
-        return fail("the pixel in row ", i, ", column ", j, " is no number from 0 to ", *white);
-      }
-      grey(i, j) = static_cast<double>(level) / *white;
+  std::vector<std::uint16_t> levels(needed / size);
+  for (std::size_t n = 0; n < levels.size(); ++n) {
+    const int level = plain ? take_pgm_number(bytes).value_or(-1)
+                            : static_cast<int>(number_at(bytes, n * size, size));
+    if (level < 0 || level > *white) {
+      return fail("the pixel in row ", n / *cols, ", column ", n % *cols,
+                  " is no number from 0 to ", *white);
     }
+    levels[n] = level;
   }
+  const Eigen::Map<const Matrix<std::uint16_t>> by_rows(levels.data(), *cols, *rows);
+  Matrix<double> grey = large_matrix(*rows, *cols);
+  copy_in_tiles(grey, by_rows.transpose().cast<double>() / *white);
   return grey;
 }
 

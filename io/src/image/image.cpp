@@ -5,43 +5,65 @@
 
 #include <algorithm>
 #include <climits>
+#include <limits>
 #include <memory>
 
+#include "array/memory.hpp"
 #include "diffeo/shape/surface/surface.hpp"
 #include "image/formats.hpp"
+#include "image/stb.hpp"
 
 namespace diffeo::io {
 namespace {
 
-/// One pixel of 16-bit grey or RGB, either with or without alpha.
-double grey_of(const stbi_us* pixel, int channels) {
-  constexpr double kWhiteLevel = 65535;
+/// One pixel of grey or RGB, either with or without alpha.
+template <class Level>
+double grey_of(const Level* pixel, int channels) {
+  constexpr double kWhiteLevel = std::numeric_limits<Level>::max();
   const double luma =
       channels < 3 ? pixel[0] : (299 * pixel[0] + 587 * pixel[1] + 114 * pixel[2]) / 1000.0;
-  const double opacity = channels % 2 == 0 ? pixel[channels - 1] / kWhiteLevel : 1;
+  if (channels % 2 == 1) return luma / kWhiteLevel;
+  const double opacity = pixel[channels - 1] / kWhiteLevel;
   return opacity * (luma / kWhiteLevel) + (1 - opacity);
+}
+
+/// Takes over the pixels that stb has decoded, if any.
+template <class Level>
+Result<Matrix<double>> grey_levels(Level* decoded, Index rows, Index cols, int channels) {
+  const std::unique_ptr<Level, void (*)(void*)> pixels(decoded, stbi_image_free);
+  if (!pixels) return fail("the image is damaged, or too large for the memory");
+  Matrix<double> grey = large_matrix(rows, cols);
+  copy_in_tiles(grey, Matrix<double>::NullaryExpr(rows, cols, [&](Index i, Index j) {
+                  return grey_of(decoded + (i * cols + j) * channels, channels);
+                }));
+  return grey;
 }
 
 Result<Matrix<double>> decode_with_stb(std::string_view bytes, bool is_png) {
   const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
   const int size = static_cast<int>(std::min<std::size_t>(bytes.size(), INT_MAX));
-  const auto failure = [] { return fail("the image cannot be decoded: ", stbi_failure_reason()); };
   int rows = 0, cols = 0, channels = 0;
   if (!stbi_info_from_memory(data, size, &cols, &rows, &channels)) {
     return fail(
         "the image's header is damaged, of an unusual kind, or gives a size past the limit");
   }
   DIFFEO_TRY(shape::check_surface_size(rows, cols));
+  // Deflate packs at most 1,032 bytes into one, and JPEG takes a bit for each 8 x 8 pixels.
+  const std::size_t pixels = std::size_t{1} * rows * cols;
+  if (pixels > bytes.size() * 8 * (is_png ? 1032 : 64)) {
+    return fail("the file is cut short before its ", rows, " x ", cols, " pixels");
+  }
+  stb_largest_buffer = 32 * pixels + 2 * bytes.size() + (1 << 20);  // Its buffers grow by doubling.
 
-  // Any PNG may have a transparent colour, which stb reports only when asked for alpha.
-  const int wanted = is_png && channels % 2 == 1 ? channels + 1 : channels;
-  const std::unique_ptr<stbi_us, void (*)(void*)> pixels(
-      stbi_load_16_from_memory(data, size, &cols, &rows, &channels, wanted), stbi_image_free);
-  if (!pixels) return failure();
-  Matrix<double> by_rows(cols, rows);
-  for (Index n = 0; n < by_rows.size(); ++n)
-    by_rows(n) = grey_of(pixels.get() + n * wanted, wanted);
-  return Matrix<double>(by_rows.transpose());
+  // A PNG may have a transparent colour, which stb reports only when asked for alpha.
+  const bool may_hide_alpha = is_png && bytes.find("tRNS") != std::string_view::npos;
+  const int wanted = may_hide_alpha && channels % 2 == 1 ? channels + 1 : channels;
+  if (stbi_is_16_bit_from_memory(data, size)) {
+    stbi_us* decoded = stbi_load_16_from_memory(data, size, &cols, &rows, &channels, wanted);
+    return grey_levels(decoded, rows, cols, wanted);
+  }
+  stbi_uc* decoded = stbi_load_from_memory(data, size, &cols, &rows, &channels, wanted);
+  return grey_levels(decoded, rows, cols, wanted);
 }
 
 /// Orientations 1 to 4 are nothing, a mirror, a half turn and a flip; 5 to 8 transpose first.
@@ -72,14 +94,12 @@ Result<Matrix<double>> parse_image(std::string_view bytes) {
   return upright(std::move(stored), orientation);
 }
 
-Result<Matrix<double>> read_image(const Path& path) {
-  DIFFEO_ASSIGN(const std::string bytes, read_file(path));
-  return in_file(path, parse_image(bytes));
-}
+Result<Matrix<double>> read_image(const Path& path) { return parse_file(path, parse_image); }
 
 Result<void> write_image(const Path& path, ConstMatrixRef<double> grey) {
-  const Matrix<unsigned char> by_rows =
-      (255 * grey.transpose().array().max(0).min(1) + 0.5).cast<unsigned char>();
+  Matrix<unsigned char> by_rows(grey.cols(), grey.rows());
+  copy_in_tiles(by_rows,
+                (255 * grey.transpose().array().max(0).min(1) + 0.5).cast<unsigned char>());
   if (extension(path) != ".pgm") {
     return write_file(path, encode_png(by_rows.data(), grey.rows(), grey.cols(), 1));
   }

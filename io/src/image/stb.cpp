@@ -1,9 +1,18 @@
 // The one translation unit that holds stb's code. Files are opened by file.hpp, not by stb.
+#include <cstdlib>
+
+#include "image/stb.hpp"
+
+thread_local std::size_t diffeo::io::stb_largest_buffer = 0;
+
+#define STBI_MALLOC(size) std::malloc(size)
+#define STBI_FREE(buffer) std::free(buffer)
+#define STBI_REALLOC(buffer, size) \
+  ((size) > diffeo::io::stb_largest_buffer ? nullptr : std::realloc(buffer, size))
 #define STB_IMAGE_IMPLEMENTATION
 #define STBI_NO_STDIO
 #define STBI_ONLY_JPEG
 #define STBI_ONLY_PNG
-#define STBI_ONLY_PNM
 #include <stb_image.h>
 
 #define STB_IMAGE_WRITE_IMPLEMENTATION

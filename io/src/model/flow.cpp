@@ -1,45 +1,13 @@
 #include "diffeo/io/flow.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "diffeo/io/motion.hpp"
 #include "diffeo/io/network.hpp"
-#include "diffeo/io/text.hpp"
+#include "json.hpp"
 
 namespace diffeo::io {
 namespace {
 
-/// The fields of a JSON object. After reading them, `result` names one that was bad.
-struct FlowFields {
-  Index number(const char* name) {
-    const auto value = object.find(name);
-    if (value != object.end() && value->is_number_unsigned() &&
-        value->get<double>() <= nn::kMaxSize) {
-      return value->get<Index>();
-    }
-    result = fail("'", name, "' must be a whole number up to ", nn::kMaxSize);
-    return 0;
-  }
-
-  bool is(const char* name, const nlohmann::json& value) const {
-    return object.contains(name) && object[name] == value;
-  }
-
-  /// The enumerator, up to `last`, whose name_of is the field's text.
-  template <class Enum>
-  Enum word(const char* name, Enum last) {
-    for (int i = 0; i <= static_cast<int>(last); ++i) {
-      if (is(name, name_of(static_cast<Enum>(i)))) return static_cast<Enum>(i);
-    }
-    result = fail("'", name, "' is missing or unknown");
-    return last;
-  }
-
-  const nlohmann::json& object;
-  Result<void> result;
-};
-
-nlohmann::json describe_flow_layer(const flows::Layer& layer) {
+Json describe_flow_layer(const flows::Layer& layer) {
   if (layer.kind == flows::Kind::affine) return {{"kind", name_of(layer.kind)}};
   return {{"kind", name_of(layer.kind)},   {"connection", name_of(layer.connection)},
           {"width", layer.width},          {"depth", layer.depth},
@@ -47,29 +15,19 @@ nlohmann::json describe_flow_layer(const flows::Layer& layer) {
           {"autonomous", layer.autonomous}};
 }
 
-Result<flows::Layer> parse_flow_layer(const nlohmann::json& entry) {
-  FlowFields fields{entry};
+Result<flows::Layer> parse_flow_layer(const Json& entry) {
+  JsonFields fields{entry};
   flows::Layer layer{fields.word("kind", flows::Kind::continuous)};
   if (fields.result && layer.kind != flows::Kind::affine) {
     layer.connection = fields.word("connection", flows::Connection::convolution_2d);
-    layer.width = fields.number("width");
-    layer.depth = static_cast<int>(fields.number("depth"));
-    layer.kernel = fields.number("kernel");
+    layer.width = fields.get<Index>("width");
+    layer.depth = fields.get<int>("depth");
+    layer.kernel = fields.get<Index>("kernel");
     layer.activation = fields.word("activation", nn::Activation::lipswish);
-    layer.autonomous = fields.is("autonomous", true);
+    layer.autonomous = fields.get<bool>("autonomous");
   }
   DIFFEO_TRY(fields.result);
   return layer;
-}
-
-/// The JSON under `key`, which must be an object with the list `list`.
-Result<nlohmann::json> described(const Tensors& file, const std::string& key, const char* list) {
-  DIFFEO_ASSIGN(const std::string text, file.text(key));
-  nlohmann::json object = nlohmann::json::parse(text, nullptr, false);
-  if (!object.contains(list) || !object[list].is_array()) {
-    return fail("the metadata '", key, "' is no JSON object with the list '", list, "'");
-  }
-  return object;
 }
 
 Result<Vector<float>> get_layer_parameters(const Tensors& file, const std::string& prefix,
@@ -102,7 +60,7 @@ Result<void> put_flow(Tensors& file, const std::string& prefix, const flows::Flo
   DIFFEO_TRY(check_invertible(flow));
   file.put(prefix + "mean", flow.gaussian.mean);
   file.put(prefix + "factor", flow.gaussian.factor);
-  nlohmann::json layers = nlohmann::json::array();
+  Json layers = Json::array();
   Index offset = 0;
   for (const flows::Layer& layer : flow.layers) {
     const std::string name = prefix + "layers." + std::to_string(layers.size()) + '.';
@@ -116,23 +74,22 @@ Result<void> put_flow(Tensors& file, const std::string& prefix, const flows::Flo
     layers.push_back(describe_flow_layer(layer));
     offset += own.size();
   }
-  file.metadata[prefix + "flow"] = nlohmann::json{
-      {"rows", flow.shape.rows},
-      {"cols", flow.shape.cols},
-      {"layers", layers}}.dump();
+  file.metadata[prefix + "flow"] =
+      Json{{"rows", flow.shape.rows}, {"cols", flow.shape.cols}, {"layers", layers}}.dump();
   return {};
 }
 
 Result<flows::Flow<float>> get_flow(const Tensors& file, const std::string& prefix) {
-  DIFFEO_ASSIGN(const nlohmann::json description, described(file, prefix + "flow", "layers"));
-  FlowFields fields{description};
-  flows::Flow<float> flow{.shape = {fields.number("rows"), fields.number("cols")}};
-  DIFFEO_TRY(fields.result);
-  for (const nlohmann::json& entry : description["layers"]) {
+  DIFFEO_ASSIGN(const std::string text, file.text(prefix + "flow"));
+  DIFFEO_ASSIGN(const Json description, parse_json(text));
+  JsonFields fields{description};
+  flows::Flow<float> flow{.shape = {fields.get<Index>("rows"), fields.get<Index>("cols")}};
+  for (const Json& entry : fields.list("layers")) {
     const Result<flows::Layer> layer = parse_flow_layer(entry);
     if (!layer) return fail("layer ", flow.layers.size(), ": ", layer.error().message);
     flow.layers.push_back(*layer);
   }
+  DIFFEO_TRY(fields.result);
   DIFFEO_TRY(validate(flow.layers, flow.shape));
 
   DIFFEO_ASSIGN(const Array* mean, file.get(prefix + "mean", {flow.dimension()}));
@@ -151,30 +108,25 @@ Result<flows::Flow<float>> get_flow(const Tensors& file, const std::string& pref
 }
 
 void put_sample_format(Tensors& file, const SampleFormat& format, Index dimension) {
-  const nlohmann::json description = {
-      {"shape", format.shape.empty() ? std::vector{dimension} : format.shape},
-      {"names", format.names}};
-  file.metadata["samples"] =
-      description.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  const Json description = {{"shape", format.shape.empty() ? std::vector{dimension} : format.shape},
+                            {"names", format.names}};
+  file.metadata["samples"] = format_json(description);
   if (format.layout) file.metadata["motion"] = format_feature_layout(*format.layout);
 }
 
 Result<SampleFormat> get_sample_format(const Tensors& file, Index dimension) {
-  DIFFEO_ASSIGN(const nlohmann::json description, described(file, "samples", "shape"));
+  DIFFEO_ASSIGN(const std::string text, file.text("samples"));
+  DIFFEO_ASSIGN(const Json description, parse_json(text));
+  JsonFields fields{description};
+  SampleFormat format{fields.get<std::vector<Index>>("shape"),
+                      fields.get<std::vector<std::string>>("names")};
+  DIFFEO_TRY(fields.result);
+
   const Error mismatch =
       fail("the description of the samples does not fit ", dimension, " numbers");
-  SampleFormat format;
-  Index size = 1;
-  for (const nlohmann::json& axis : description["shape"]) {
-    if (!axis.is_number_unsigned() || axis == 0 || axis.get<double>() > dimension) return mismatch;
-    size *= format.shape.emplace_back(axis.get<Index>());
-    if (size > dimension) return mismatch;
-  }
-  if (size != dimension || format.shape.empty() || !description.contains("names")) return mismatch;
-  for (const nlohmann::json& name : description["names"]) {
-    if (!name.is_string()) return mismatch;
-    format.names.push_back(name.get<std::string>());
-  }
+  double size = 1;  // An Index might overflow.
+  for (const Index axis : format.shape) size *= static_cast<double>(axis);
+  if (size != static_cast<double>(dimension) || format.shape.empty()) return mismatch;
   if (!format.names.empty() && std::ssize(format.names) != format.shape.back()) return mismatch;
   if (const Result<std::string> motion = file.text("motion"); motion) {
     DIFFEO_ASSIGN(format.layout, parse_feature_layout(*motion));

@@ -1,6 +1,6 @@
-#include <nlohmann/json.hpp>
-
 #include "diffeo/io/mixture.hpp"
+
+#include "json.hpp"
 
 namespace diffeo::io {
 namespace {
@@ -8,14 +8,13 @@ namespace {
 std::string cluster_prefix(Index k) { return "clusters." + std::to_string(k) + '.'; }
 
 Result<MixtureModel> described_mixture(const std::string& text) {
-  try {
-    const nlohmann::json json = nlohmann::json::parse(text);
-    return MixtureModel{{.shape = {json.at("rows").get<Index>(), json.at("cols").get<Index>()},
-                         .variables = json.at("variables").get<std::vector<Index>>()},
-                        json.at("clusters").get<std::vector<std::string>>()};
-  } catch (const nlohmann::json::exception& problem) {
-    return fail("the description of the mixture is damaged: ", problem.what());
-  }
+  DIFFEO_ASSIGN(const Json description, parse_json(text));
+  JsonFields fields{description};
+  MixtureModel model{{.shape = {fields.get<Index>("rows"), fields.get<Index>("cols")},
+                      .variables = fields.get<std::vector<Index>>("variables")},
+                     fields.get<std::vector<std::string>>("clusters")};
+  DIFFEO_TRY(fields.result);
+  return model;
 }
 
 }  // namespace
@@ -52,12 +51,11 @@ Result<void> save_mixture(const Path& path, const MixtureModel& model) {
   DIFFEO_TRY(in_file(path, validate(mixture)));
   Tensors file;
   mark_model(file, "mixture", "1");
-  const nlohmann::json description = {{"rows", mixture.shape.rows},
-                                      {"cols", mixture.shape.cols},
-                                      {"variables", mixture.variables},
-                                      {"clusters", model.cluster_names}};
-  file.metadata["mixture"] =
-      description.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  const Json description = {{"rows", mixture.shape.rows},
+                            {"cols", mixture.shape.cols},
+                            {"variables", mixture.variables},
+                            {"clusters", model.cluster_names}};
+  file.metadata["mixture"] = format_json(description);
   file.put("weights", mixture.weights);
   for (Index k = 0; k < mixture.size(); ++k) {
     DIFFEO_TRY(in_file(path, put_flow(file, cluster_prefix(k), mixture.flows[k])));

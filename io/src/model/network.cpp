@@ -1,8 +1,6 @@
 #include "diffeo/io/network.hpp"
 
-#include <nlohmann/json.hpp>
-
-#include "diffeo/io/text.hpp"
+#include "json.hpp"
 
 namespace diffeo::io {
 namespace {
@@ -24,43 +22,29 @@ void for_each_layer_field(Layer& layer, Visit visit) {
 }
 
 std::string describe_layers(nn::Layers layers) {
-  nlohmann::json list = nlohmann::json::array();
+  Json list = Json::array();
   for (const nn::Layer& layer : layers) {
-    nlohmann::json entry = {{"activation", name_of(layer.activation)}};
+    Json entry = {{"activation", name_of(layer.activation)}};
     for_each_layer_field(layer, [&](const char* name, Index value) { entry[name] = value; });
     list.push_back(entry);
   }
   return list.dump();
 }
 
-Result<nn::Layer> parse_layer(const nlohmann::json& entry) {
-  nn::Layer layer;
-  const char* bad_field = nullptr;
-  for_each_layer_field(layer, [&](const char* name, auto& field) {
-    const auto value = entry.find(name);
-    if (value != entry.end() && value->is_number_unsigned() &&
-        value->get<double>() <= nn::kMaxSize) {
-      value->get_to(field);
-    } else {
-      bad_field = name;
-    }
-  });
-  if (bad_field != nullptr)
-    return fail("'", bad_field, "' must be a whole number up to ", nn::kMaxSize);
-  const auto activation = entry.find("activation");
-  if (activation == entry.end() || !activation->is_string()) return fail("'activation' is missing");
-  const std::string name = activation->get<std::string>();
-  const Result<nn::Activation> known = nn::activation_named(name);
-  if (!known) return fail("the activation ", excerpt(name), " is unknown");
-  layer.activation = *known;
+Result<nn::Layer> parse_layer(const Json& entry) {
+  JsonFields fields{entry};
+  nn::Layer layer{.activation = fields.word("activation", nn::Activation::lipswish)};
+  for_each_layer_field(layer,
+                       [&](const char* name, auto& field) { field = fields.get<Index>(name); });
+  DIFFEO_TRY(fields.result);
   return layer;
 }
 
 Result<std::vector<nn::Layer>> parse_layers(const std::string& text) {
-  const nlohmann::json list = nlohmann::json::parse(text, nullptr, false);
+  DIFFEO_ASSIGN(const Json list, parse_json(text));
   if (!list.is_array()) return fail("the description of the layers is no JSON list");
   std::vector<nn::Layer> layers;
-  for (const nlohmann::json& entry : list) {
+  for (const Json& entry : list) {
     const Result<nn::Layer> layer = parse_layer(entry);
     if (!layer) return fail("layer ", layers.size(), ": ", layer.error().message);
     layers.push_back(*layer);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "array/memory.hpp"
 #include "diffeo/io/motion.hpp"
 #include "diffeo/io/text.hpp"
 #include "diffeo/shape/motion/conform.hpp"
@@ -17,8 +18,11 @@ namespace {
 /// Collects the frames, with the channels in the order of the ASF file.
 class AmcFrames {
  public:
-  explicit AmcFrames(const shape::Skeleton& skeleton)
-      : skeleton_(skeleton), longest_name_(longest_name(skeleton)), seen_in_(skeleton.size(), 0) {
+  AmcFrames(const shape::Skeleton& skeleton, std::string_view text)
+      : skeleton_(skeleton),
+        longest_name_(longest_name(skeleton)),
+        seen_in_(skeleton.size(), 0),
+        values_(large_vector(text.size() / kTypicalNumberBytes)) {
     for (Index j = 0; j < skeleton.size(); ++j) {
       names_.emplace(skeleton.joints[j].name, j);
       columns_.push_back(channels_);
@@ -54,9 +58,7 @@ class AmcFrames {
   Index count() const { return count_; }
   /// The joints as the first frame lists them.
   const std::vector<Index>& order() const { return order_; }
-  Matrix<double> values() const {
-    return ConstMatrixMap<double>(values_.data(), channels_, count_).transpose();
-  }
+  Matrix<double> values() const { return matrix_of_rows(values_.data(), count_, channels_); }
 
  private:
   Result<void> start_frame(Words& words) {
@@ -69,7 +71,7 @@ class AmcFrames {
     if (count_ > 0 && *number != number_ + 1) {
       return words.error("frame ", *number, " follows frame ", number_);
     }
-    if (count_ == shape::kMaxFrames) return words.error("the limit is ", count_, " frames");
+    if (count_ == shape::kMaxFrames) return words.too_many("frames", count_);
     number_ = *number;
     ++count_;
     values_.resize(count_ * channels_);
@@ -136,9 +138,10 @@ void apply_root_offsets(shape::Motion& motion, const Asf& asf) {
 }  // namespace
 
 Result<shape::Motion> parse_amc(std::string_view text, const Asf& asf) {
+  DIFFEO_TRY(as_text(text));
   shape::Motion motion{.skeleton = asf.skeleton};
   bool radians = asf.radians;
-  AmcFrames frames(asf.skeleton);
+  AmcFrames frames(asf.skeleton, text);
   Words words(text, Words::Syntax::acclaim);
   while (words.next_line()) {
     if (frames.count() > 0 || !Words(words).word().starts_with(':')) {

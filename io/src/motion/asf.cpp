@@ -105,7 +105,7 @@ Result<void> parse_bone_line(Words& words, AsfDraft& draft) {
   Bone& bone = draft.bones.back();
   if (key == "begin") {
     if (std::ssize(joints) == shape::kMaxJoints) {
-      return words.error("a skeleton may have at most ", shape::kMaxJoints, " joints");
+      return words.too_many("joints", shape::kMaxJoints);
     }
     joints.emplace_back();
     draft.bones.push_back({.line = words.line()});
@@ -118,6 +118,9 @@ Result<void> parse_bone_line(Words& words, AsfDraft& draft) {
   } else if (key == "name") {
     const std::string_view name = words.rest_of_line();
     if (!joints.back().name.empty()) return words.error("the bone has a name already");
+    if (word_count(name) > kMaxNameWords) {
+      return words.error("the name has more than the limit of ", kMaxNameWords, " words");
+    }
     if (!draft.names.emplace(name, std::ssize(joints) - 1).second) {
       return words.error("a second bone is called ", excerpt(name));
     }
@@ -139,9 +142,8 @@ Result<void> parse_hierarchy_line(Words& words, AsfDraft& draft) {
   shape::Skeleton& skeleton = draft.asf.skeleton;
   const std::string line = lower_case(Words(words).rest_of_line());
   if (line == "begin" || line == "end") return {};
-  const int limit = longest_name(skeleton);
   for (Index parent = shape::kNoJoint; !words.at_line_end();) {
-    const Index j = words.name_among(draft.names, limit);
+    const Index j = words.name_among(draft.names, kMaxNameWords);
     if (j == shape::kNoJoint) return words.error("there is no bone ", excerpt(words.word()));
     if (parent == shape::kNoJoint) {
       parent = j;
@@ -193,6 +195,7 @@ Result<Asf> parse_asf(std::string_view text) {
   AsfDraft draft{.asf = {.skeleton = {.joints = {{.name = "root"}}, .fixed_axes = true}},
                  .bones = {Bone{}}};
   std::string section;
+  DIFFEO_TRY(as_text(text));
   Words words(text, Words::Syntax::acclaim);
   while (words.next_line()) {
     if (const std::string_view first = Words(words).word(); first.starts_with(':')) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "array/memory.hpp"
 #include "diffeo/io/motion.hpp"
 #include "diffeo/io/text.hpp"
 #include "diffeo/shape/motion/conform.hpp"
@@ -51,7 +52,7 @@ Result<void> open_joint(Words& words, shape::Skeleton& skeleton, Index parent) {
     return words.error("a second joint is called ", excerpt(name));
   }
   if (skeleton.size() == shape::kMaxJoints) {
-    return words.error("a skeleton may have at most ", shape::kMaxJoints, " joints");
+    return words.too_many("joints", shape::kMaxJoints);
   }
   skeleton.joints.push_back({.name = std::string(name), .parent = parent});
   return has_brace ? Result<void>() : expect(words, "{");
@@ -168,20 +169,24 @@ Index append_joint(std::string& text, const shape::Skeleton& skeleton, Index j, 
 }  // namespace
 
 Result<shape::Motion> parse_bvh(std::string_view text) {
+  DIFFEO_TRY(as_text(text));
   Words words(text, Words::Syntax::bvh);
   shape::Motion motion;
   DIFFEO_ASSIGN(motion.skeleton, parse_joints(words));
   const Index channels = motion.skeleton.channel_count();
   if (channels == 0) return words.error("no joint has any channels");
+  if (Words ahead = words; ahead.keyword() == "root") {
+    return ahead.error("a second skeleton starts here; export one figure to each file");
+  }
   DIFFEO_TRY(expect(words, "MOTION"));
   DIFFEO_ASSIGN(const double announced, parse_setting(words, "Frames"));
   const Index announced_on = words.line();
   if (announced > shape::kMaxFrames) {
-    return words.error("there are ", announced, " frames; the limit is ", shape::kMaxFrames);
+    return words.too_many("frames", shape::kMaxFrames);
   }
   DIFFEO_ASSIGN(motion.frame_time, parse_setting(words, "Frame Time"));
 
-  std::vector<double> values;
+  std::vector<double> values = large_vector(text.size() / kTypicalNumberBytes);
   Index frames = 0;
   for (; words.next_line(); ++frames) {
     values.resize(values.size() + channels);
@@ -191,7 +196,7 @@ Result<shape::Motion> parse_bvh(std::string_view text) {
     return fail("line ", announced_on, ": it announces ", announced, " frames, but the file has ",
                 frames);
   }
-  motion.values = ConstMatrixMap<double>(values.data(), channels, frames).transpose();
+  motion.values = matrix_of_rows(values.data(), frames, channels);
   return motion;
 }
 

@@ -9,10 +9,7 @@
 namespace diffeo::io {
 namespace {
 
-Result<Asf> read_asf(const Path& path) {
-  DIFFEO_ASSIGN(const std::string text, read_file(path));
-  return in_file(path, parse_asf(text));
-}
+Result<Asf> read_asf(const Path& path) { return parse_file(path, parse_asf); }
 
 bool is_written_by_diffeo(const Path& asf) {
   const Result<std::string> text = read_file(asf);
@@ -36,24 +33,28 @@ bool is_skeleton_of(const Path& path, const shape::Motion& motion) {
 
 Result<void> write_amc(const Path& path, const shape::Motion& motion) {
   DIFFEO_ASSIGN(const shape::Motion acclaim, in_file(path, as_acclaim(motion)));
-  if (const Result<Path> found = find_skeleton(path); !found || !is_skeleton_of(*found, acclaim)) {
-    const Path own = Path(path).replace_extension(".asf");
-    if (std::error_code error; std::filesystem::exists(own, error) && !is_written_by_diffeo(own)) {
-      return fail(path.string(), ": its skeleton would replace ", own.string(),
-                  "; choose another name, or write .bvh");
-    }
-    DIFFEO_TRY(write_file(own, format_asf(acclaim.skeleton)));
+  // A skeleton that diffeo wrote for another file may be replaced one day, so it will not do.
+  if (const Result<Path> found = find_skeleton(path);
+      found && !is_written_by_diffeo(*found) && is_skeleton_of(*found, acclaim)) {
+    return write_file(path, format_amc(acclaim));
   }
-  return write_file(path, format_amc(acclaim));
+  const Path own = Path(path).replace_extension(".asf");
+  if (std::error_code error; std::filesystem::exists(own, error) && !is_written_by_diffeo(own)) {
+    return fail(path.string(), ": its skeleton would replace ", own.string(),
+                "; choose another name, or write .bvh");
+  }
+  return write_files(path, format_amc(acclaim), own, format_asf(acclaim.skeleton));
 }
 
 Result<shape::Motion> parse_motion(const Path& path, const Path& skeleton) {
   if (!is_motion_file(path)) return fail(path.string(), ": a motion must be an .amc or .bvh file");
-  DIFFEO_ASSIGN(const std::string text, read_file(path));
-  if (extension(path) == ".bvh") return in_file(path, parse_bvh(text));
+  if (extension(path) == ".bvh") return parse_file(path, parse_bvh);
+  if (std::error_code error; !std::filesystem::exists(path, error)) {
+    DIFFEO_TRY(read_file(path));  // Say this, rather than that its skeleton is missing.
+  }
   DIFFEO_ASSIGN(const Path asf_path, skeleton.empty() ? find_skeleton(path) : skeleton);
   DIFFEO_ASSIGN(const Asf asf, read_asf(asf_path));
-  return in_file(path, parse_amc(text, asf));
+  return parse_file(path, [&](std::string_view text) { return parse_amc(text, asf); });
 }
 
 }  // namespace

@@ -1,7 +1,8 @@
 #include "motion/words.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -78,7 +79,13 @@ Result<shape::Vector3> Words::vector() {
 Result<void> Words::numbers(std::span<double> values, std::string_view what) {
   std::size_t count = 0;
   for (; !at_line_end(); ++count) {
-    DIFFEO_ASSIGN(const double value, number());
+    double value = 0;
+    const char* end = scanner_.scan(next_, end_, value);
+    if (end != nullptr && (end == end_ || is_space(*end) || ends_line(*end))) {
+      next_ = end;
+    } else {
+      DIFFEO_ASSIGN(value, number());
+    }
     if (count < values.size()) values[count] = value;
   }
   if (count == values.size()) return {};
@@ -86,22 +93,35 @@ Result<void> Words::numbers(std::span<double> values, std::string_view what) {
                count < values.size() && !Words(*this).next_line() ? "; the file is cut short" : "");
 }
 
+int word_count(std::string_view name) {
+  Words words(name, Words::Syntax::acclaim);
+  int count = 0;
+  while (!words.word().empty()) ++count;
+  return count;
+}
+
 int longest_name(const shape::Skeleton& skeleton) {
   int longest = 1;
-  for (const shape::Joint& joint : skeleton.joints) {
-    Words words(joint.name, Words::Syntax::acclaim);
-    int count = 0;
-    while (!words.word().empty()) ++count;
-    longest = std::max(longest, count);
-  }
+  for (const shape::Joint& joint : skeleton.joints)
+    longest = std::max(longest, word_count(joint.name));
   return longest;
 }
 
 void append_number(std::string& text, double number) {
-  // Adding 0 turns -0 into 0.
-  if (std::abs(number) < 1e6) number = std::nearbyint(number * 1e9) / 1e9 + 0.0;
-  std::array<char, 32> digits{' '};
-  text.append(digits.data(), std::to_chars(&digits[1], digits.data() + digits.size(), number).ptr);
+  if (!(std::abs(number) < 1e6)) {
+    text += fmt::format(" {}", number);
+    return;
+  }
+  constexpr std::int64_t kBillion = 1'000'000'000;
+  const std::int64_t billionths = std::llrint(std::abs(number) * kBillion);
+  char digits[32] = " -";
+  char* end = digits + 1 + (number < 0 && billionths > 0);
+  char* const point = std::to_chars(end, end + 8, billionths / kBillion).ptr;
+  // The leading 1 keeps the zeros after it, and then makes way for the point.
+  end = std::to_chars(point, point + 10, kBillion + billionths % kBillion).ptr;
+  *point = '.';
+  while (end[-1] == '0') --end;
+  text.append(digits, (end - 1 == point ? point : end) - digits);
 }
 
 void append_vector(std::string& text, const shape::Vector3& vector) {

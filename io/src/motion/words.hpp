@@ -8,11 +8,16 @@
 
 #include "diffeo/core/result.hpp"
 #include "diffeo/shape/motion/motion.hpp"
+#include "numbers.hpp"
 
 namespace diffeo::io {
 
 /// The first line of the ASF files that diffeo writes, and may therefore replace.
 inline constexpr std::string_view kAsfSignature = "# Written by diffeo";
+/// The most words in the name of an Acclaim bone. Each run of them has to be looked up.
+inline constexpr int kMaxNameWords = 16;
+/// With its space. It only serves to guess how many numbers a file holds.
+inline constexpr std::size_t kTypicalNumberBytes = 7;
 
 class Words {
  public:
@@ -61,6 +66,9 @@ class Words {
   Error error(const Parts&... parts) const {
     return fail("line ", line_ > 0 ? line_ : 1, ": ", parts...);
   }
+  Error too_many(std::string_view things, Index limit) const {
+    return error("the file has more than the limit of ", limit, " ", things);
+  }
 
  private:
   bool is_space(char c) const;
@@ -70,12 +78,14 @@ class Words {
   const char* end_;
   Syntax syntax_;
   Index line_ = 0;
+  NumberScanner scanner_;
 };
 
+int word_count(std::string_view name);
 /// The most words in any joint's name.
 int longest_name(const shape::Skeleton& skeleton);
 
-/// Appends a space and the number, rounded to nine decimals.
+/// Appends a space and the number, rounded to nine decimals. Not all readers take an exponent.
 void append_number(std::string& text, double number);
 void append_vector(std::string& text, const shape::Vector3& vector);
 

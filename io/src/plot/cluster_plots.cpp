@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "diffeo/core/product.hpp"
+#include "plot/scale.hpp"
 
 namespace diffeo::io {
 namespace {
@@ -22,11 +23,6 @@ Matrix<double> as_frames(const Matrix<double>& samples, Index width) {
 
 double variance_of(ConstVectorRef<double> values) {
   return (values.array() - values.mean()).square().mean();
-}
-
-Vector<double> centres_in(Range range, Index cells) {
-  return range.low +
-         (range.high - range.low) / cells * Eigen::ArrayXd::LinSpaced(cells, 0.5, cells - 0.5);
 }
 
 }  // namespace
@@ -128,7 +124,7 @@ Result<void> ClusterPlot::add_regions(Figure& figure, std::string title) const {
                              .x_range = across,
                              .y_range = up});
   DIFFEO_ASSIGN(const std::vector<Index> cells,
-                regions(centres_in(across, kRegionCells), centres_in(up, kRegionCells)));
+                regions(cell_centres(across, kRegionCells), cell_centres(up, kRegionCells)));
   // Each run of equal cells in a row is one rectangle.
   const Vector<double> x = Vector<double>::LinSpaced(kRegionCells + 1, across.low, across.high);
   const Vector<double> y = Vector<double>::LinSpaced(kRegionCells + 1, up.low, up.high);
@@ -178,7 +174,7 @@ void ClusterPlot::add_marginal(Figure& figure, Index rank) const {
   }
   panel.polygon(outline, {.label = "data", .color = blend(kGrey, kWhite, 0.6)});
 
-  const Vector<double> at = centres_in(range, 200);
+  const Vector<double> at = cell_centres(range, 200);
   for (Index k = 0; k < model_->mixture.size(); ++k) {
     const Vector<double> density =
         model_->mixture.weights[k] * kernels(k, column, at).colwise().mean();

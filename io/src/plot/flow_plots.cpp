@@ -3,17 +3,13 @@
 #include <numeric>
 
 #include "diffeo/flows/density.hpp"
+#include "plot/scale.hpp"
 
 namespace diffeo::io {
 namespace {
 
 constexpr Index kDensityCells = 128;
 constexpr Index kMostScattered = 2000;
-
-Vector<double> cell_centres(Range range, Index count) {
-  const double half = (range.high - range.low) / static_cast<double>(2 * count);
-  return Vector<double>::LinSpaced(count, range.low + half, range.high - half);
-}
 
 std::string column_label(const SampleFormat& format, Index column) {
   const Index count = std::ssize(format.names);

@@ -145,6 +145,11 @@ Frame::Frame(const Panel& panel)
   }
 }
 
+Vector<double> cell_centres(Range range, Index count) {
+  const double half = (range.high - range.low) / static_cast<double>(2 * count);
+  return Vector<double>::LinSpaced(count, range.low + half, range.high - half);
+}
+
 Range x_extent(const Panel::HeatMap& map) {
   return map.style.x.value_or(Range{-0.5, static_cast<double>(map.values.cols()) - 0.5});
 }

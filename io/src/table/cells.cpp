@@ -33,17 +33,40 @@ std::string_view trim_cell(std::string_view cell) {
 }  // namespace
 
 Result<TableText> TableText::from(std::string_view bytes) {
-  if (bytes.substr(0, 4096).find('\0') != std::string_view::npos) {
-    return fail("this is not UTF-8 text; save the table as CSV in UTF-8");
+  const Result<std::string_view> text = as_text(bytes);
+  if (!text) {
+    return fail(
+        text.error().message,
+        "; save a spreadsheet as \"CSV UTF-8\" and an array as .npy, and unpack an archive");
   }
   const bool has_line_feed = bytes.find('\n') != std::string_view::npos;
-  return TableText{without_bom(bytes), has_line_feed ? '\n' : '\r'};
+  return TableText{*text, has_line_feed ? '\n' : '\r'};
 }
 
 std::string_view TableText::take_line(std::string_view& rest) const {
   const std::string_view line = rest.substr(0, rest.find(newline));
   rest.remove_prefix(std::min(line.size() + 1, rest.size()));
   return line;
+}
+
+std::string_view TableText::take_record(std::string_view& rest) const {
+  const std::string_view text = rest;
+  std::string_view line = take_line(rest);
+  if (is_comment(line)) return line;
+  // A stray quote, as in 5" disk, must not swallow rows: two have to open and close a short cell.
+  constexpr std::size_t kLongestCell = 256;
+  const auto borders_cell = [&](std::size_t i) {
+    return i >= text.size() || text[i] == '\r' || text[i] == '\n' ||
+           kSeparators.find(text[i]) != std::string_view::npos;
+  };
+  while (std::ranges::count(line, '"') % 2 == 1) {
+    const std::size_t open = line.data() - text.data() + line.rfind('"');
+    const std::size_t length = closing_quote(text.substr(open, kLongestCell));
+    if (length == text.npos || !borders_cell(open - 1) || !borders_cell(open + length + 1)) break;
+    rest = text.substr(open + length + 1);
+    line = take_line(rest);
+  }
+  return {text.data(), line.data() + line.size()};
 }
 
 Index TableText::line_number(const char* place) const {
@@ -66,10 +89,12 @@ bool is_missing(std::string_view cell) {
          std::ranges::count(kSpreadsheetErrors, cell) > 0;
 }
 
-void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
+std::size_t split_cells(std::string_view line, char separator,
+                        std::vector<std::string_view>& cells) {
   cells.clear();
   const auto ends_cell = [&](char c) { return c == separator || (separator == ' ' && c == '\t'); };
   std::size_t kept = 0;
+  std::size_t separators = 0;
   while (!line.empty() && std::ssize(cells) <= kMaxColumns) {
     line = separator == ' ' ? trim(line)
                             : line.substr(std::min(line.find_first_not_of(' '), line.size()));
@@ -82,15 +107,17 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
     cells.push_back(cell);
     // pandas writes a missing value as "" where the row would otherwise be blank.
     if (!cell.empty() || (quoted && cells.size() == 1 && end == line.size())) kept = cells.size();
+    separators += end < line.size();
     line.remove_prefix(std::min(end + 1, line.size()));
   }
   if (std::ssize(cells) <= kMaxColumns) cells.resize(kept);
+  return separators;
 }
 
 std::string cell_text(std::string_view cell) {
   std::string text;
   for (std::size_t i = 0; i < cell.size(); ++i) {
-    text += cell[i];
+    if (cell[i] != '\r') text += cell[i] == '\n' ? ' ' : cell[i];
     if (cell.substr(i).starts_with("\"\"")) ++i;
   }
   return text;

@@ -21,6 +21,8 @@ struct TableText {
 
   /// Takes the first line off `rest`.
   std::string_view take_line(std::string_view& rest) const;
+  /// The same, but a line break inside quotes does not count: a heading may have several lines.
+  std::string_view take_record(std::string_view& rest) const;
   /// The number, from 1, of the line that `place` points into.
   Index line_number(const char* place) const;
 
@@ -36,7 +38,9 @@ bool is_missing(std::string_view cell);
 
 /// Splits a line as RFC 4180 does, into trimmed cells without their outer quotes. Empty cells at
 /// the end are dropped, so a blank row has none. Stops once there are more than kMaxColumns.
-void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
+/// Returns how many separators there were.
+std::size_t split_cells(std::string_view line, char separator,
+                        std::vector<std::string_view>& cells);
 
 /// The text of a cell, in which a doubled quote stands for one.
 std::string cell_text(std::string_view cell);

@@ -9,6 +9,9 @@
 namespace diffeo::io {
 namespace {
 
+/// What R, NumPy, pandas and spreadsheets write where a label is missing.
+constexpr std::string_view kNoLabel[] = {"", "NA", "<NA>", "nan", "NaN", "#N/A"};
+
 /// The whole number from 0 to `count` - 1 that a cell holds, if it does.
 std::optional<Index> index_below(std::string_view cell, Index count) {
   const std::optional<double> number = parse_number(cell);
@@ -55,7 +58,10 @@ Result<Labels> parse_labels(std::string_view text, Index samples, Index clusters
       return fail("line ", entry.line, ": the row is ", excerpt(entry.cells[row_column]),
                   "; it must be a whole number from 0 to ", samples - 1);
     }
-    if (label.empty()) return fail("line ", entry.line, ": the label is empty; leave the row out");
+    if (std::ranges::count(kNoLabel, label) > 0) {
+      return fail("line ", entry.line, ": the label is ",
+                  label.empty() ? "empty" : "missing: ", label, "; leave the row out");
+    }
     const Index* cluster = &labels.emplace(label, flows::kUnlabelled).first->second;
     if (std::ssize(labels) > clusters) {
       return fail("line ", entry.line, ": ", excerpt(label), " makes ", labels.size(),
@@ -76,8 +82,8 @@ Result<Labels> parse_labels(std::string_view text, Index samples, Index clusters
 }
 
 Result<Labels> read_labels(const Path& path, Index samples, Index clusters) {
-  DIFFEO_ASSIGN(const std::string text, read_file(path));
-  return in_file(path, parse_labels(text, samples, clusters));
+  const auto parse = [&](std::string_view text) { return parse_labels(text, samples, clusters); };
+  return parse_file(path, parse, kMaxTextTableBytes);
 }
 
 }  // namespace diffeo::io

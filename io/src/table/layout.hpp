@@ -14,6 +14,7 @@ struct TableLayout {
   enum class Role : std::uint8_t { value, time, index };
 
   char separator = ',';
+  char decimal_mark = '.';         ///< That of the first rows. Later ones are still checked.
   std::vector<std::string> names;  ///< Empty if there is no header.
   std::vector<Role> roles;         ///< One for each column.
   std::string_view body;           ///< The text from the first row on.

@@ -2,13 +2,14 @@
 // parallel, straight into the table. A line of plain numbers takes a short path; any other is split
 // into cells first.
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "array/memory.hpp"
 #include "diffeo/core/parallel.hpp"
 #include "diffeo/io/array.hpp"
 #include "diffeo/io/table.hpp"
 #include "diffeo/io/text.hpp"
+#include "numbers.hpp"
 #include "table/layout.hpp"
 
 namespace diffeo::io {
@@ -25,9 +26,9 @@ struct DecimalMarks {
   }
 
   void note(std::string_view cell) {
-    if (cell.find(',') == std::string_view::npos) return;
+    if (surely_decimal || cell.find(',') == std::string_view::npos) return;
     if (first_comma.empty()) first_comma = cell;
-    surely_decimal = surely_decimal || !may_group_digits(cell);
+    surely_decimal = !may_group_digits(cell);
   }
 
   std::string_view first_comma;
@@ -47,19 +48,29 @@ struct RowBlock {
 /// For each column of the file, where its values go: nowhere for an index.
 using ColumnTargets = std::vector<double*>;
 
-/// The short path: takes a line that is just `width` finite numbers and their separators.
-bool take_plain_row(std::string_view& rest, char separator, char newline, std::span<double> row) {
+/// The short path: takes a line that is just one finite number for each column, perhaps in quotes.
+bool take_plain_row(std::string_view& rest, const TableLayout& layout, char newline,
+                    NumberScanner& scanner, std::span<double> row, DecimalMarks& marks) {
   const char* next = rest.data();
   const char* const end = next + rest.size();
+  const auto take = [&](char c) { return next != end && *next == c && ++next; };
   for (double& value : row) {
-    if (&value != row.data() && (next == end || *next++ != separator)) return false;
-    while (next != end && *next == ' ') ++next;
-    const auto [stop, error] = std::from_chars(next, end, value);
-    if (error != std::errc() || !std::isfinite(value)) return false;
-    next = stop;
+    if (&value != row.data() && !take(layout.separator)) return false;
+    while (take(' ')) continue;
+    const bool quoted = take('"');
+    const char* const start = next;
+    next = scanner.scan(start, end, value);
+    if (next == nullptr) return false;
+    const std::string_view cell(start, next);
+    if (quoted && !take('"')) return false;
+    if (layout.decimal_mark == ',' &&
+        layout.roles[&value - row.data()] != TableLayout::Role::index) {
+      marks.note(cell);
+    }
   }
-  if (next != end && *next == '\r' && newline == '\n') ++next;
-  if (next != end && *next++ != newline) return false;
+  take(layout.separator);
+  if (newline == '\n') take('\r');
+  if (next != end && !take(newline)) return false;
   rest.remove_prefix(next - rest.data());
   return true;
 }
@@ -72,8 +83,10 @@ Result<void> convert_cells(std::span<const std::string_view> cells, const TableL
     const std::optional<double> number = cell_number(cells[j]);
     if (!number || !std::isfinite(*number)) {
       return fail("column ", j + 1, ": ", excerpt(cells[j]),
-                  number ? " is not a finite number"
-                         : " is not a number; cells must be plain numbers, such as -1200.5");
+                  number
+                      ? " is not a finite number"
+                      : " is not a number such as -1200.5; leave out units, thousands separators, "
+                        "and columns of text or dates");
     }
     marks.note(cells[j]);
     row[j] = *number;
@@ -88,9 +101,10 @@ void parse_block(const TableText& text, const TableLayout& layout, const ColumnT
                  RowBlock& block) {
   std::vector<double> row(layout.roles.size());
   std::vector<std::string_view> cells;
+  NumberScanner scanner(layout.decimal_mark);
   Index next_row = block.first_row;
   for (std::string_view rest = block.text; !rest.empty();) {
-    if (!take_plain_row(rest, layout.separator, text.newline, row)) {
+    if (!take_plain_row(rest, layout, text.newline, scanner, row, block.marks)) {
       const std::string_view line = text.take_line(rest);
       if (is_comment(line)) continue;
       split_cells(line, layout.separator, cells);
@@ -110,15 +124,17 @@ void parse_block(const TableText& text, const TableLayout& layout, const ColumnT
   block.rows = next_row - block.first_row;
 }
 
-/// Gives each block room for as many rows as it has lines.
-std::vector<RowBlock> cut_into_blocks(std::string_view body, char newline) {
+/// Gives each block room for as many rows as it has lines, and bytes for: a cell takes at least
+/// one.
+std::vector<RowBlock> cut_into_blocks(std::string_view body, char newline, std::size_t width) {
   constexpr std::size_t kBlockBytes = 1 << 18;
   std::vector<RowBlock> blocks;
   for (Index lines = 0; !body.empty(); lines += blocks.back().rows) {
     const std::size_t last = std::min(body.find(newline, kBlockBytes), body.size() - 1);
     unsigned newlines = 0;  // Narrow, so that the loop vectorises well.
     for (const char c : body.substr(0, last)) newlines += c == newline;
-    blocks.push_back({.text = body.substr(0, last + 1), .first_row = lines, .rows = newlines + 1});
+    const auto room = static_cast<Index>(std::min<std::size_t>(newlines, last / width) + 1);
+    blocks.push_back({.text = body.substr(0, last + 1), .first_row = lines, .rows = room});
     body.remove_prefix(last + 1);
   }
   return blocks;
@@ -157,7 +173,7 @@ Result<void> check_decimal_marks(const TableText& text, const TableLayout& layou
 /// Names the table's columns and makes room in them.
 ColumnTargets lay_out(Table& table, const TableLayout& layout, Index rows) {
   using Role = TableLayout::Role;
-  table.values.resize(rows, std::ranges::count(layout.roles, Role::value));
+  table.values = large_matrix(rows, std::ranges::count(layout.roles, Role::value));
   ColumnTargets targets(layout.roles.size(), nullptr);
   Index column = 0;
   for (std::size_t j = 0; j < targets.size(); ++j) {
@@ -189,8 +205,9 @@ void close_gaps(Table& table, const ColumnTargets& targets, std::span<const RowB
 
 Result<Table> table_of_array(const Array& array) {
   if (array.values.empty()) return fail("the array is empty: ", array.shape_text());
-  const auto bad = std::ranges::find_if(array.values, [](double x) { return !std::isfinite(x); });
   Table table{.values = array.matrix()};
+  if (std::isfinite(table.values.sum())) return table;  // Much faster than a search.
+  const auto bad = std::ranges::find_if(array.values, [](double x) { return !std::isfinite(x); });
   if (bad == array.values.end()) return table;
   const Index place = bad - array.values.begin();
   return fail("row ", place / table.values.cols(), ", column ", place % table.values.cols(),
@@ -202,12 +219,12 @@ Result<Table> table_of_array(const Array& array) {
 Result<Table> parse_table(std::string_view text, int threads) {
   DIFFEO_ASSIGN(const TableText source, TableText::from(text));
   DIFFEO_ASSIGN(const TableLayout layout, find_layout(source));
-  std::vector<RowBlock> blocks = cut_into_blocks(layout.body, source.newline);
+  std::vector<RowBlock> blocks = cut_into_blocks(layout.body, source.newline, layout.roles.size());
 
   const Index lines = blocks.back().first_row + blocks.back().rows;
   if (lines > kMaxValues / std::ssize(layout.roles)) {
-    return fail(lines, " lines of ", layout.roles.size(), " columns are more than the limit of ",
-                kMaxValues, " values");
+    return fail("the table has more than the limit of ", kMaxValues, " values: ", lines,
+                " lines of ", layout.roles.size());
   }
 
   Table table;
@@ -228,8 +245,8 @@ Result<Table> read_table(const Path& path, int threads) {
     DIFFEO_ASSIGN(const Array array, read_npy(path));
     return in_file(path, table_of_array(array));
   }
-  DIFFEO_ASSIGN(const std::string text, read_file(path));
-  return in_file(path, parse_table(text, threads));
+  const auto parse = [&](std::string_view text) { return parse_table(text, threads); };
+  return parse_file(path, parse, kMaxArrayFileBytes);
 }
 
 }  // namespace diffeo::io

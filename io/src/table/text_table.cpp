@@ -17,7 +17,7 @@ char find_text_separator(const TableText& text) {
     std::size_t width = 0;
     std::string_view rest = text.all;
     for (int lines = 0; lines < 100 && !rest.empty(); ++lines) {
-      const std::string_view line = text.take_line(rest);
+      const std::string_view line = text.take_record(rest);
       split_cells(is_comment(line) ? "" : line, separator, cells);
       if (cells.size() > 1 && std::exchange(width, cells.size()) == cells.size()) ++score;
     }
@@ -43,12 +43,16 @@ Result<TextTable> parse_text_table(std::string_view text) {
   const char separator = find_text_separator(source);
   TextTable table;
   std::vector<std::string_view> cells;
-  Index number = 0;
+  Index next_number = 1;
   for (std::string_view rest = source.all; !rest.empty();) {
-    const std::string_view line = source.take_line(rest);
-    ++number;
-    split_cells(is_comment(line) ? "" : line, separator, cells);
+    const std::string_view line = source.take_record(rest);
+    const Index number = next_number;
+    next_number += 1 + std::ranges::count(line, source.newline);
+    const std::size_t separators = split_cells(is_comment(line) ? "" : line, separator, cells);
     if (cells.empty() || (table.names.empty() && cells.size() == 1)) continue;
+    // The last cells may be there, but empty.
+    if (cells.size() < table.names.size())
+      cells.resize(std::min(separators + 1, table.names.size()));
     std::vector<std::string> texts(cells.size());
     std::ranges::transform(cells, texts.begin(), cell_text);
     if (table.names.empty()) {
@@ -66,9 +70,7 @@ Result<TextTable> parse_text_table(std::string_view text) {
 }
 
 Result<TextTable> read_text_table(const Path& path) {
-  constexpr std::size_t kLimit = 1 << 26;  // A cell takes far more memory as a string.
-  DIFFEO_ASSIGN(const std::string text, read_file(path, kLimit));
-  return in_file(path, parse_text_table(text));
+  return parse_file(path, parse_text_table, kMaxTextTableBytes);
 }
 
 }  // namespace diffeo::io

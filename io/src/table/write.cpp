@@ -1,5 +1,6 @@
+#include <fmt/compile.h>
+
 #include <algorithm>
-#include <charconv>
 
 #include "diffeo/core/parallel.hpp"
 #include "diffeo/io/array.hpp"
@@ -12,9 +13,10 @@ namespace {
 
 /// A cell that every reader takes for text. A spreadsheet would run one that starts with =, +, -
 /// or @ as a formula, quoted or not, unless an apostrophe comes first.
-std::string text_cell(std::string_view text) {
+std::string text_cell(std::string_view text, bool quoted = false) {
   const bool formula = text.find_first_of("=+-@\t\r") == 0 && !parse_number(text);
-  const bool quoted = text.find_first_of("\",;|#%\t\r\n ") != std::string_view::npos;
+  quoted = quoted || text.starts_with("//") ||
+           text.find_first_of("\",;|#%\t\r\n ") != std::string_view::npos;
   std::string cell = quoted ? "\"" : "";
   if (formula) cell += '\'';
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c == '\n' || c == '\r' ? ' ' : c);
@@ -26,10 +28,14 @@ std::string header_line(const Table& table, char separator) {
   std::string line;
   if (!table.labels.empty()) line += text_cell(table.label_name) + separator;
   if (table.times.size() > 0) line += text_cell(table.time_name) + separator;
+  // Without quotes, a header of numbers would pass for a row.
+  const bool quoted = line.empty() && std::ranges::any_of(table.names, [](const std::string& name) {
+                        return cell_number(name).has_value();
+                      });
   const Index columns = table.values.cols();
   for (Index j = 0; j < columns; ++j) {
     if (!table.names.empty()) {
-      line += text_cell(table.names[j]);
+      line += text_cell(table.names[j], quoted);
     } else if (columns <= 3) {
       line += "xyz"[j];
     } else {
@@ -47,7 +53,7 @@ void format_rows(const Table& table, char separator, Index first, Index last, st
   text.clear();
   const auto append = [&](double number) {
     char digits[32];
-    char* end = std::to_chars(digits, digits + sizeof digits - 1, number).ptr;
+    char* end = fmt::format_to(digits, FMT_COMPILE("{}"), number);
     *end++ = separator;
     text.append(digits, end - digits);
   };

@@ -19,6 +19,8 @@ namespace diffeo::io {
 inline constexpr Index kMaxRank = 32;
 /// The most numbers in an array or a table: 2 GiB of doubles.
 inline constexpr Index kMaxValues = Index{1} << 28;
+/// The largest file of them, with room for every digit.
+inline constexpr std::size_t kMaxArrayFileBytes = std::size_t{32} * kMaxValues;
 
 struct Array {
   std::vector<Index> shape;

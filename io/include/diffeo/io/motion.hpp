@@ -26,8 +26,8 @@ Result<shape::Motion> read_motion(const Path& path, const Path& skeleton = {});
 Result<std::vector<shape::Motion>> read_motions(std::span<const Path> paths,
                                                 const Path& skeleton = {}, int threads = 0);
 
-/// With NAME.amc comes NAME.asf, unless `find_skeleton` finds the right skeleton already. An ASF
-/// file that diffeo did not write is never replaced.
+/// With NAME.amc comes NAME.asf, unless `find_skeleton` finds the right skeleton among the user's
+/// own. An ASF file that diffeo did not write is never replaced.
 Result<void> write_motion(const Path& path, const shape::Motion& motion);
 
 Result<shape::Motion> parse_bvh(std::string_view text);

@@ -16,6 +16,8 @@
 namespace diffeo::io {
 
 inline constexpr Index kMaxColumns = 1'000'000;
+/// The largest TextTable, whose cells take far more memory as strings than in the file.
+inline constexpr std::size_t kMaxTextTableBytes = 1 << 26;
 
 struct Table {
   /// One for each column of `values`, or none. A table without names is written with x, y, z, or

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "diffeo/core/result.hpp"
+
 namespace diffeo::io {
 
 /// Without the white space at either end.
@@ -18,6 +20,9 @@ std::string lower_case(std::string_view text);
 
 /// Without the UTF-8 byte order mark that Windows programs put first.
 std::string_view without_bom(std::string_view text);
+
+/// The same, but an error for a file that is plainly no UTF-8: UTF-16, or no text at all.
+Result<std::string_view> as_text(std::string_view bytes);
 
 /// The number that the whole of `text` spells, in any locale: "1e-05", "+.5", "nan".
 std::optional<double> parse_number(std::string_view text);
