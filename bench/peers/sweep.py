@@ -89,11 +89,12 @@ def bent_blobs(columns: int) -> Inputs:
 
 
 def after(inputs: Inputs, command: str) -> Inputs:
-    """The inputs, and what a command makes of a small set of them."""
+    """The inputs, and one model for all sizes, which the command makes of 10,000 of them."""
 
     def write(folder: Path, size: int) -> None:
-        inputs(folder, 1000)
-        cost_of([NATIVE, *command.split()], folder)
+        if not (folder / "m.safetensors").exists():
+            inputs(folder, 10_000)
+            cost_of([NATIVE, *command.split()], folder)
         inputs(folder, size)
         write_table(folder / "ends.csv", np.array([[-2.0, 2], [2, 2]]))
 
