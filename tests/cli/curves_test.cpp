@@ -136,6 +136,21 @@ TEST_F(Curves, MergeRefusesShardsThatDoNotBelongTogether) {
   EXPECT_FALSE(std::filesystem::exists(folder / "d.npy"));
 }
 
+TEST_F(Curves, DistancesResumeFromTheShardsOfTheSameRunOnly) {
+  // 33 functions have 528 pairs, which are computed as two shards.
+  const io::Array functions = io::to_array(Random(3).normal<double>(33, 4), {33, 4});
+  ASSERT_TRUE(succeeds(io::write_npy(folder / "all.npy", functions)));
+  ASSERT_TRUE(succeeds(run(folder, "distances all.npy -o whole.csv")));
+  std::filesystem::create_directory(folder / "d.csv.unfinished");
+  ASSERT_TRUE(succeeds(run(folder, "distances all.npy --shard 0/2 -o d.csv.unfinished/0.shard")));
+  ASSERT_TRUE(
+      succeeds(run(folder, "distances all.npy --scale --shard 1/2 -o d.csv.unfinished/1.shard")));
+  EXPECT_EQ(run(folder, "distances all.npy -o d.csv --json").number("/resumed"), 264);
+  EXPECT_EQ(folder.read("d.csv"), folder.read("whole.csv"));
+  EXPECT_FALSE(std::filesystem::exists(folder / "d.csv.unfinished/0.shard"));
+  EXPECT_TRUE(std::filesystem::exists(folder / "d.csv.unfinished/1.shard"));
+}
+
 TEST_F(Curves, TheMeanOfFunctionsKeepsTheirUnits) {
   // One bump of height 3 over a level of 100, at the ages 14, 15 and 16.
   io::Table bumps{.names = {"early", "middle", "late"},

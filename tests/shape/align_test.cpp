@@ -330,6 +330,7 @@ TEST(Align, NamesTheCurveAndTheRowOfBadInput) {
   EXPECT_TRUE(fails_with(align(good, good, {.samples = 1}), "samples is 1"));
   const Curve wide = Matrix<double>::Identity(2, 257);
   EXPECT_TRUE(fails_with(align(wide, wide, {.rotation = true}), "at most 256"));
+  EXPECT_TRUE(fails_with(align(wide, wide, {.samples = kMaxPoints}), "at most 486381"));
   EXPECT_TRUE(fails_with(align(good, good, {.depth = 17}), "depth is 17"));
 }
 

@@ -42,13 +42,8 @@ class CurveSet final : public ShapeSet {
     return summarize(path.match, options);
   }
 
-  Result<Matrix<double>> distance_matrix(const shape::AlignOptions& options) const override {
-    return shape::distance_matrix(set_.curves, options);
-  }
-
-  Result<Vector<double>> distance_shard(shape::Shard shard,
-                                        const shape::AlignOptions& options) const override {
-    return shape::distance_shard(set_.curves, shard, options);
+  Result<shape::PairFunction> pair_distance(const shape::AlignOptions& options) const override {
+    return shape::pair_distance(set_.curves, options);
   }
 
   Result<Summary> mean(const shape::MeanOptions& options, const ShapeOutputs& outputs,

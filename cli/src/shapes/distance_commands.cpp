@@ -6,6 +6,7 @@
 #include "diffeo/io/shard.hpp"
 #include "diffeo/io/table.hpp"
 #include "shapes/commands.hpp"
+#include "shapes/resumable.hpp"
 #include "shapes/shape_set.hpp"
 
 namespace diffeo::cli {
@@ -86,23 +87,28 @@ class DistancesCommand final : public Command {
   Result<Summary> run(Context& context) override {
     DIFFEO_ASSIGN(const auto shapes, read_shapes(arguments_, {}, context));
     const shape::AlignOptions options = context.configured(arguments_.align);
-    if (!shard_.empty()) return run_shard(*shapes, options, context);
-    io::Table distances{.names = shapes->names()};
-    DIFFEO_ASSIGN(distances.values,
-                  context.timed([&] { return shapes->distance_matrix(options); }));
-    return write_distances(std::move(distances), output_, plot_, context);
-  }
-
-  Result<Summary> run_shard(const ShapeSet& shapes, const shape::AlignOptions& options,
-                            Context& context) const {
-    io::ShardFile file{.shard = *parse_shard_option(shard_),
-                       .names = shapes.names(),
-                       .settings = recorded_settings(context.options)};
+    DIFFEO_ASSIGN(const shape::PairFunction distance,
+                  context.timed([&] { return shapes->pair_distance(options); }));
     std::vector<Path> sources = arguments_.inputs;
-    for (Path& other : shapes.other_files()) sources.push_back(std::move(other));
+    for (Path& other : shapes->other_files()) sources.push_back(std::move(other));
+    io::ShardFile file{.names = shapes->names(), .settings = recorded_settings(context.options)};
+    const shape::PairOptions pair_options{options.threads, options.progress};
+
+    if (shard_.empty()) {
+      io::Table table{.names = file.names};
+      ResumableMatrix matrix(output_, std::move(sources), std::move(file));
+      DIFFEO_ASSIGN(table.values,
+                    context.timed([&] { return matrix.compute(distance, pair_options); }));
+      DIFFEO_ASSIGN(Summary summary, write_distances(std::move(table), output_, plot_, context));
+      matrix.remove_shards();
+      if (matrix.resumed_pairs() > 0) summary.add("resumed", matrix.resumed_pairs());
+      return summary;
+    }
+    file.shard = *parse_shard_option(shard_);
     DIFFEO_ASSIGN(file.inputs, io::fingerprint(sources));
-    DIFFEO_ASSIGN(file.distances,
-                  context.timed([&] { return shapes.distance_shard(file.shard, options); }));
+    DIFFEO_ASSIGN(file.distances, context.timed([&] {
+      return shape::distance_shard(std::ssize(file.names), distance, file.shard, pair_options);
+    }));
     DIFFEO_TRY(io::write_shard(output_, file));
     return Summary()
         .add("count", file.names.size())

@@ -27,9 +27,7 @@ class MeanCommand final : public Command {
   }
 
   Result<void> check() const override {
-    if (mean_.components < 0) {
-      return fail("components is ", mean_.components, "; it must not be negative");
-    }
+    DIFFEO_TRY(shape::check(mean_));
     if (!outputs_.scores.empty() && mean_.components == 0)
       return fail("--scores needs --components");
     return shape::check(arguments_.align);

@@ -83,14 +83,9 @@ class MotionSet final : public ShapeSet {
     return summarize(path.match, options).add_detail("files", written);
   }
 
-  Result<Matrix<double>> distance_matrix(const shape::AlignOptions& options) const override {
-    return shape::distance_matrix(motions_, options, joints_);
-  }
-
-  Result<Vector<double>> distance_shard(shape::Shard shard,
-                                        const shape::AlignOptions& options) const override {
-    DIFFEO_ASSIGN(const auto sequences, shape::prepare(motions_, options, joints_));
-    return shape::distance_shard(std::span(sequences), shard, options);
+  Result<shape::PairFunction> pair_distance(const shape::AlignOptions& options) const override {
+    DIFFEO_ASSIGN(auto sequences, shape::prepare(motions_, options, joints_));
+    return shape::pair_distance(std::move(sequences), options);
   }
 
   Result<Summary> mean(const shape::MeanOptions& options, const ShapeOutputs& outputs,

@@ -58,9 +58,7 @@ class InterpolateCommand final : public PairCommand {
   }
 
   Result<void> check() const override {
-    if (path_.steps < 2 || path_.steps > shape::kMaxSteps) {
-      return fail("steps is ", path_.steps, "; it must be from 2 to ", shape::kMaxSteps);
-    }
+    DIFFEO_TRY(shape::check(path_));
     return PairCommand::check();
   }
 

@@ -62,10 +62,8 @@ class ShapeSet {
   virtual Result<Summary> interpolate(const shape::InterpolateOptions& options,
                                       const ShapeOutputs& outputs, Context& context) const = 0;
 
-  /// These two only compute.
-  virtual Result<Matrix<double>> distance_matrix(const shape::AlignOptions& options) const = 0;
-  virtual Result<Vector<double>> distance_shard(shape::Shard shard,
-                                                const shape::AlignOptions& options) const = 0;
+  /// This one only prepares the shapes.
+  virtual Result<shape::PairFunction> pair_distance(const shape::AlignOptions& options) const = 0;
 
   virtual Result<Summary> mean(const shape::MeanOptions& options, const ShapeOutputs& outputs,
                                Context& context) const = 0;

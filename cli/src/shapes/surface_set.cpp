@@ -99,13 +99,8 @@ class SurfaceSet final : public ShapeSet {
     return summary;
   }
 
-  Result<Matrix<double>> distance_matrix(const shape::AlignOptions& shared) const override {
-    return shape::distance_matrix(set_.surfaces, with(shared));
-  }
-
-  Result<Vector<double>> distance_shard(shape::Shard shard,
-                                        const shape::AlignOptions& shared) const override {
-    return shape::distance_shard(set_.surfaces, shard, with(shared));
+  Result<shape::PairFunction> pair_distance(const shape::AlignOptions& shared) const override {
+    return shape::pair_distance(set_.surfaces, with(shared));
   }
 
   Result<Summary> mean(const shape::MeanOptions&, const ShapeOutputs&, Context&) const override {

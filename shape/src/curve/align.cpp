@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "curve/limits.hpp"
 #include "curve/pose.hpp"
 #include "curve/search/search.hpp"
 #include "diffeo/shape/curve/energy.hpp"
@@ -81,7 +82,7 @@ Result<Alignment> align_sides(Solver solver, const Side& a, const Side& b,
     return fail("curve b: its points have ", b.sequence.dimension(),
                 " coordinates, but those of curve a have ", d);
   }
-  DIFFEO_TRY(check_dimension(d, options));
+  DIFFEO_TRY(check_dimension(options, d));
   const bool must_reverse = options.direction == Direction::automatic && options.closed &&
                             a.sequence.orientation * b.sequence.orientation < 0;
   const bool may_reverse = must_reverse || options.direction == Direction::best;
@@ -143,6 +144,7 @@ Curve normalized(const Curve& curve, const AlignOptions& options) {
 Result<Sequence> prepare(const Curve& curve, const AlignOptions& options, std::string_view name) {
   DIFFEO_TRY(check(options));
   DIFFEO_TRY(check(curve, name));
+  DIFFEO_TRY(check_samples(options, curve.dimension()));
   return sequence_of(normalized(curve, options), options);
 }
 
@@ -151,6 +153,7 @@ Result<Alignment> align_with(Solver solver, const Curve& a, const Curve& b,
   DIFFEO_TRY(check(options));
   DIFFEO_TRY(check(a, "curve a"));
   DIFFEO_TRY(check(b, "curve b"));
+  DIFFEO_TRY(check_samples(options, a.dimension() + b.dimension()));
   Curve plain_a = normalized(a, options);
   Curve plain_b = normalized(b, options);
   const Sequence q = sequence_of(plain_a, options);

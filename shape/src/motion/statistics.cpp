@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "curve/limits.hpp"
 #include "diffeo/core/parallel.hpp"
 #include "diffeo/shape/motion/blend.hpp"
 #include "diffeo/shape/motion/conform.hpp"
@@ -49,6 +50,7 @@ Result<std::vector<Sequence>> prepare(std::span<const Motion> motions, const Ali
                                       const JointWeights& joints) {
   DIFFEO_TRY(check_for_motions(options));
   DIFFEO_ASSIGN(const JointWeights chosen, choose_joints(motions, joints));
+  DIFFEO_TRY(check_samples(options, std::ssize(motions) * motions[0].values.cols()));
   std::vector<Sequence> sequences(motions.size());
   parallel_for(std::ssize(motions), options.threads, [&](Index k, int) {
     sequences[k] = options.samples > 0 ? srv(resample(motions[k], options.samples), chosen)
@@ -75,9 +77,7 @@ Result<Matrix<double>> distance_matrix(std::span<const Motion> motions, const Al
 
 Result<MotionPath> interpolate(const Motion& a, const Motion& b, const InterpolateOptions& options,
                                const JointWeights& joints) {
-  if (options.steps < 2 || options.steps > kMaxSteps) {
-    return fail("steps is ", options.steps, "; it must be from 2 to ", kMaxSteps);
-  }
+  DIFFEO_TRY(check(options, std::max(a.values.size(), b.values.size())));
   if (const Index frames = std::max(a.size(), b.size()); frames > kMaxFrames / options.steps) {
     return fail(options.steps, " steps of ", frames, " frames are more than ", kMaxFrames);
   }

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <string>
 
-#include "curve/search/search.hpp"
+#include "curve/limits.hpp"
 #include "diffeo/core/parallel.hpp"
 #include "diffeo/shape/curve/align.hpp"
 
@@ -24,11 +24,14 @@ Result<void> check_all(std::span<const Sequence> sequences, const AlignOptions& 
                   " coordinates, but those of shape 0 have ", sequences[0].dimension());
     }
   }
-  return check_dimension(sequences[0].dimension(), options);
+  return check_dimension(options, sequences[0].dimension());
 }
 
 Result<std::vector<Sequence>> prepare_all(std::span<const Curve> curves,
                                           const AlignOptions& options) {
+  DIFFEO_TRY(check(options));
+  if (!curves.empty())
+    DIFFEO_TRY(check_samples(options, std::ssize(curves) * curves[0].dimension()));
   std::vector<Sequence> sequences(curves.size());
   for (std::size_t k = 0; k < curves.size(); ++k) {
     DIFFEO_ASSIGN(sequences[k], prepare(curves[k], options, shape_name(k)));

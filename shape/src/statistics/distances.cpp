@@ -19,17 +19,6 @@ std::pair<Index, Index> pair_at(Index number, Index shapes) {
   return {shapes - 2 - row, shapes - 1 - (from_end - row * (row + 1) / 2)};
 }
 
-Result<void> check_shard(Index shapes, Shard shard) {
-  if (shapes < 1 || shapes > kMaxShapes) {
-    return fail("there are ", shapes, " shapes; there must be from 1 to ", kMaxShapes);
-  }
-  if (shard.index < 0 || shard.index >= shard.count) {
-    return fail("the shard is ", shard.index, "/", shard.count,
-                "; its index must be at least 0 and less than the count");
-  }
-  return {};
-}
-
 Result<void> measure_pairs(Index shapes, PairDistance distance, Shard shard,
                            const PairOptions& options, PairSink sink) {
   const auto measure = [&](Index place) -> Result<void> {
@@ -43,41 +32,28 @@ Result<void> measure_pairs(Index shapes, PairDistance distance, Shard shard,
                               measure);
 }
 
-/// Hands `compute` the distance between two of the shapes, by `align`.
-template <class Shape, class Compute>
-auto by_align(std::span<const Shape> shapes, const AlignOptions& options, const Compute& compute) {
-  const AlignOptions single = for_one_pair(options);
-  const auto distance = [&](Index i, Index j) -> Result<double> {
+/// `shapes` is a span, or a vector that the function then owns.
+template <class Shapes>
+PairFunction by_align(Shapes shapes, const AlignOptions& options) {
+  return [shapes = std::move(shapes), single = for_one_pair(options)](Index i,
+                                                                      Index j) -> Result<double> {
     DIFFEO_ASSIGN(const Alignment match, align(shapes[i], shapes[j], single));
     return match.distance;
-  };
-  return compute(distance, PairOptions{options.threads, options.progress});
-}
-
-/// The same for curves, transformed once. The smooth methods need their points instead.
-template <class Compute>
-auto by_transforms(std::span<const Curve> curves, const AlignOptions& options,
-                   const Compute& compute) -> decltype(by_align(curves, options, compute)) {
-  DIFFEO_ASSIGN(const std::vector<Sequence> sequences, prepare_all(curves, options));
-  if (options.method == Method::network || options.method == Method::gradient) {
-    return by_align(curves, options, compute);
-  }
-  return by_align(std::span(sequences), options, compute);
-}
-
-auto matrix_of(Index shapes) {
-  return [=](PairDistance distance, const PairOptions& options) {
-    return distance_matrix(shapes, distance, options);
-  };
-}
-
-auto shard_of(Index shapes, Shard shard) {
-  return [=](PairDistance distance, const PairOptions& options) {
-    return distance_shard(shapes, distance, shard, options);
   };
 }
 
 }  // namespace
+
+Result<void> check(Shard shard, Index shapes) {
+  if (shapes < 1 || shapes > kMaxShapes) {
+    return fail("there are ", shapes, " shapes; there must be from 1 to ", kMaxShapes);
+  }
+  if (shard.index < 0 || shard.index >= shard.count) {
+    return fail("the shard is ", shard.index, "/", shard.count,
+                "; its index must be at least 0 and less than the count");
+  }
+  return {};
+}
 
 Index pair_count(Index shapes, Shard shard) {
   const Index pairs = shapes * (shapes - 1) / 2;
@@ -86,7 +62,7 @@ Index pair_count(Index shapes, Shard shard) {
 
 Result<Matrix<double>> distance_matrix(Index shapes, PairDistance distance,
                                        const PairOptions& options) {
-  DIFFEO_TRY(check_shard(shapes, {}));
+  DIFFEO_TRY(check(Shard{}, shapes));
   Matrix<double> matrix = Matrix<double>::Zero(shapes, shapes);
   const auto keep = [&](Index, Index i, Index j, double d) { matrix(i, j) = matrix(j, i) = d; };
   DIFFEO_TRY(measure_pairs(shapes, distance, {}, options, keep));
@@ -95,7 +71,7 @@ Result<Matrix<double>> distance_matrix(Index shapes, PairDistance distance,
 
 Result<Vector<double>> distance_shard(Index shapes, PairDistance distance, Shard shard,
                                       const PairOptions& options) {
-  DIFFEO_TRY(check_shard(shapes, shard));
+  DIFFEO_TRY(check(shard, shapes));
   Vector<double> distances(pair_count(shapes, shard));
   const auto keep = [&](Index place, Index, Index, double d) { distances[place] = d; };
   DIFFEO_TRY(measure_pairs(shapes, distance, shard, options, keep));
@@ -105,7 +81,7 @@ Result<Vector<double>> distance_shard(Index shapes, PairDistance distance, Shard
 Result<void> place_shard(MatrixRef<double> matrix, Shard shard, ConstVectorRef<double> distances) {
   const Index shapes = matrix.rows();
   assert(matrix.cols() == shapes);
-  DIFFEO_TRY(check_shard(shapes, shard));
+  DIFFEO_TRY(check(shard, shapes));
   if (distances.size() != pair_count(shapes, shard)) {
     return fail("shard ", shard.index, "/", shard.count, " holds ", distances.size(),
                 " distances, but of ", shapes, " shapes it has ", pair_count(shapes, shard),
@@ -118,25 +94,41 @@ Result<void> place_shard(MatrixRef<double> matrix, Shard shard, ConstVectorRef<d
   return {};
 }
 
+Result<PairFunction> pair_distance(std::span<const Curve> curves, const AlignOptions& options) {
+  DIFFEO_ASSIGN(std::vector<Sequence> sequences, prepare_all(curves, options));
+  // The smooth methods need the points.
+  const bool smooth = options.method == Method::network || options.method == Method::gradient;
+  return smooth ? by_align(curves, options) : by_align(std::move(sequences), options);
+}
+
+Result<PairFunction> pair_distance(std::vector<Sequence> sequences, const AlignOptions& options) {
+  DIFFEO_TRY(check_all(sequences, options));
+  return by_align(std::move(sequences), options);
+}
+
 Result<Matrix<double>> distance_matrix(std::span<const Curve> curves, const AlignOptions& options) {
-  return by_transforms(curves, options, matrix_of(std::ssize(curves)));
+  DIFFEO_ASSIGN(const PairFunction distance, pair_distance(curves, options));
+  return distance_matrix(std::ssize(curves), distance, {options.threads, options.progress});
 }
 
 Result<Matrix<double>> distance_matrix(std::span<const Sequence> sequences,
                                        const AlignOptions& options) {
   DIFFEO_TRY(check_all(sequences, options));
-  return by_align(sequences, options, matrix_of(std::ssize(sequences)));
+  return distance_matrix(std::ssize(sequences), by_align(sequences, options),
+                         {options.threads, options.progress});
 }
 
 Result<Vector<double>> distance_shard(std::span<const Curve> curves, Shard shard,
                                       const AlignOptions& options) {
-  return by_transforms(curves, options, shard_of(std::ssize(curves), shard));
+  DIFFEO_ASSIGN(const PairFunction distance, pair_distance(curves, options));
+  return distance_shard(std::ssize(curves), distance, shard, {options.threads, options.progress});
 }
 
 Result<Vector<double>> distance_shard(std::span<const Sequence> sequences, Shard shard,
                                       const AlignOptions& options) {
   DIFFEO_TRY(check_all(sequences, options));
-  return by_align(sequences, options, shard_of(std::ssize(sequences), shard));
+  return distance_shard(std::ssize(sequences), by_align(sequences, options), shard,
+                        {options.threads, options.progress});
 }
 
 }  // namespace diffeo::shape

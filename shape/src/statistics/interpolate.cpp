@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "curve/interval.hpp"
+#include "curve/limits.hpp"
 #include "curve/pose.hpp"
 #include "diffeo/shape/curve/energy.hpp"
 #include "diffeo/shape/curve/solver.hpp"
@@ -12,7 +13,7 @@
 namespace diffeo::shape {
 namespace {
 
-constexpr double kMostPathEntries = 1e9;
+constexpr Index kMostPathEntries = 1'000'000'000;
 
 /// The warp with a knot wherever it bends or crosses a sample of either curve.
 Warp with_all_samples(const Warp& warp, const Curve& a, const Curve& b) {
@@ -118,6 +119,17 @@ Result<Alignment> match_for(const Curve& a, const Curve& b, const InterpolateOpt
 
 }  // namespace
 
+Result<void> check(const InterpolateOptions& options, Index numbers) {
+  if (options.steps < 2 || options.steps > kMaxSteps) {
+    return fail("steps is ", options.steps, "; it must be from 2 to ", kMaxSteps);
+  }
+  if (numbers > kMostPathEntries / options.steps) {
+    return fail("steps is ", options.steps, "; with ", numbers,
+                " numbers in each, the path would hold more than 1e9");
+  }
+  return check(options.align);
+}
+
 Geodesic geodesic(const Sequence& a, const Sequence& b, const Warp& warp) {
   const std::vector<Piece> parts = pieces(a.times, b.times, warp);
   const Index count = std::ssize(parts);
@@ -136,18 +148,13 @@ Geodesic geodesic(const Sequence& a, const Sequence& b, const Warp& warp) {
 
 Result<Interpolation> interpolate(const Curve& a, const Curve& b,
                                   const InterpolateOptions& options) {
-  DIFFEO_TRY(check(options.align));
+  DIFFEO_TRY(check(options));
   DIFFEO_TRY(check(a, "curve a"));
   DIFFEO_TRY(check(b, "curve b"));
-  if (options.steps < 2 || options.steps > kMaxSteps) {
-    return fail("steps is ", options.steps, "; it must be from 2 to ", kMaxSteps);
-  }
+  DIFFEO_TRY(check_samples(options.align, a.dimension() + b.dimension()));
   const AlignOptions sampling{.closed = options.align.closed, .samples = options.align.samples};
-  const double size = sampling.samples > 0 ? 2 * sampling.samples : a.size() + b.size();
-  if (size * a.dimension() * options.steps > kMostPathEntries) {
-    return fail("steps is ", options.steps, "; with ", size,
-                " points in each, the path would hold more than 1e9 numbers");
-  }
+  const Index size = sampling.samples > 0 ? 2 * sampling.samples : a.size() + b.size();
+  DIFFEO_TRY(check(options, size * a.dimension()));
   const Curve first = normalized(a, sampling);
   const Curve given = normalized(b, sampling);
   Interpolation path;

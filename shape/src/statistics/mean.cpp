@@ -62,8 +62,8 @@ class KarcherIteration {
 
   Result<SequenceMean> run() {
     if (const Index size = mean_.sequence.vectors.size(); options_.components > size) {
-      return fail("components is ", options_.components, "; the mean has only ", size,
-                  " coordinates");
+      return fail("components is ", options_.components, "; it must be at most ", size,
+                  ", the mean's number of coordinates");
     }
     DIFFEO_TRY(start_matches());
     mean_.history = {mean_.variance};
@@ -238,16 +238,23 @@ class KarcherIteration {
 
 }  // namespace
 
-Result<SequenceMean> karcher_mean(std::span<const Sequence> sequences, const MeanOptions& options) {
-  DIFFEO_TRY(check_all(sequences, options.align));
-  if (options.components < 0 || options.components >= std::ssize(sequences)) {
-    return fail("components is ", options.components, "; it must be from 0 to ",
-                sequences.size() - 1, ", one less than the number of shapes");
-  }
+Result<void> check(const MeanOptions& options) {
+  if (options.components < 0)
+    return fail("components is ", options.components, "; it must not be negative");
   if (options.iterations < 1)
     return fail("iterations is ", options.iterations, "; it must be at least 1");
   if (!(options.tolerance >= 0))
-    return fail("tolerance is ", options.tolerance, "; it must be at least 0");
+    return fail("tolerance is ", options.tolerance, "; it must not be negative");
+  return check(options.align);
+}
+
+Result<SequenceMean> karcher_mean(std::span<const Sequence> sequences, const MeanOptions& options) {
+  DIFFEO_TRY(check(options));
+  DIFFEO_TRY(check_all(sequences, options.align));
+  if (options.components >= std::ssize(sequences)) {
+    return fail("components is ", options.components, "; it must be from 0 to ",
+                sequences.size() - 1, ", one less than the number of shapes");
+  }
   return KarcherIteration(sequences, options).run();
 }
 

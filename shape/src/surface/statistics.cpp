@@ -108,4 +108,10 @@ Result<Vector<double>> distance_shard(std::span<const Surface> surfaces, Shard s
                         {options.threads, options.progress});
 }
 
+Result<PairFunction> pair_distance(std::span<const Surface> surfaces,
+                                   const SurfaceAlignOptions& options) {
+  DIFFEO_TRY(check(options));
+  return PairFunction(distance_between(surfaces, options));
+}
+
 }  // namespace diffeo::shape

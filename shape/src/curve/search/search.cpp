@@ -24,8 +24,6 @@ constexpr double kFinalistMargin = 0.025;
 constexpr double kHopeless = 2;
 constexpr double kNudge = 0.08;  // Radians.
 constexpr Index kFewestClosedSegments = 48;
-// The search takes many singular value decompositions, each cubic in the dimension.
-constexpr Index kMaxRotationDimension = 256;
 
 /// Searches near the fit and keeps the better one. Says whether that made a difference.
 bool improve(Matcher& matcher, Fit& fit, int depth, double turn = 0) {
@@ -178,12 +176,6 @@ class SearchProblem {
 };
 
 }  // namespace
-
-Result<void> check_dimension(Index dimension, const AlignOptions& options) {
-  if (!options.rotation || dimension <= kMaxRotationDimension) return {};
-  return fail("the points have ", dimension, " coordinates; rotation takes at most ",
-              kMaxRotationDimension);
-}
 
 Placement search(const Sequence& a, const Sequence& b, const AlignOptions& options) {
   const CanonicalPair canonical(a, b, options.closed);

@@ -12,9 +12,6 @@ struct Placement {
   double energy = 0;  ///< Without the penalty.
 };
 
-/// Whether the search can take vectors of this dimension.
-Result<void> check_dimension(Index dimension, const AlignOptions& options);
-
 /// The global search. Direction and scale are the caller's business.
 Placement search(const Sequence& a, const Sequence& b, const AlignOptions& options);
 

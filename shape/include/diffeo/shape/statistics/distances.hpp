@@ -11,7 +11,9 @@
 /// spreads long and short shapes evenly. No distance depends on the threads or the shards.
 #pragma once
 
+#include <functional>
 #include <span>
+#include <vector>
 
 #include "diffeo/core/function_ref.hpp"
 #include "diffeo/shape/curve/align_options.hpp"
@@ -26,11 +28,16 @@ struct Shard {
   Index count = 1;
 };
 
+/// Whether there are from 1 to kMaxShapes shapes, and the index is below the count.
+Result<void> check(Shard shard, Index shapes);
+
 /// How many pairs of `shapes` shapes fall to a shard; by default, all of them.
 Index pair_count(Index shapes, Shard shard = {});
 
 /// The distance between shapes i < j of any kind. It is called from several threads at once.
 using PairDistance = FunctionRef<Result<double>(Index i, Index j)>;
+/// The same, for keeping.
+using PairFunction = std::function<Result<double>(Index i, Index j)>;
 
 struct PairOptions {
   int threads = 0;            ///< 0 for every core.
@@ -46,7 +53,12 @@ Result<Vector<double>> distance_shard(Index shapes, PairDistance distance, Shard
 /// Writes a shard's distances to both sides of the diagonal of a square matrix.
 Result<void> place_shard(MatrixRef<double> matrix, Shard shard, ConstVectorRef<double> distances);
 
-/// The same by `align`. Each curve is transformed once.
+/// The distance by `align`. Each curve is transformed once. The curves must outlive the function.
+Result<PairFunction> pair_distance(std::span<const Curve> curves, const AlignOptions& options = {});
+Result<PairFunction> pair_distance(std::vector<Sequence> sequences,
+                                   const AlignOptions& options = {});
+
+/// The matrix, or a shard, of that distance.
 Result<Matrix<double>> distance_matrix(std::span<const Curve> curves,
                                        const AlignOptions& options = {});
 Result<Matrix<double>> distance_matrix(std::span<const Sequence> sequences,

@@ -29,6 +29,9 @@ struct InterpolateOptions {
   bool hold_pose = false;
 };
 
+/// `numbers` is how many of them each shape of the path holds, if that is known.
+Result<void> check(const InterpolateOptions& options, Index numbers = 0);
+
 struct Interpolation {
   /// All have the same size: a point wherever A or B has one, so that both ends are exact. Closed
   /// curves repeat their first point. Functions, and curves that had times, get times that pass

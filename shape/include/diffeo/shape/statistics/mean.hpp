@@ -1,7 +1,7 @@
 /// @file
 /// The Karcher mean, the shape mu with the least variance (1/N) sum d(mu, shape_k)^2, and the
-/// principal components about it. Two steps alternate, and neither raises the variance: align every
-/// shape to mu, then make mu the average of the aligned transforms.
+/// principal components about it. Two steps alternate: align every shape to mu, then move mu to the
+/// average of the aligned transforms.
 ///
 ///     const auto mean = karcher_mean(outlines, {.align = {.closed = true}, .components = 3});
 ///     draw(mean->curve);
@@ -25,6 +25,8 @@ struct MeanOptions {
   /// a meaningful time need.
   bool centre_warps = true;
 };
+
+Result<void> check(const MeanOptions& options);
 
 /// The directions in which the aligned transforms vary most.
 struct Components {

@@ -26,5 +26,8 @@ Result<Matrix<double>> distance_matrix(std::span<const Surface> surfaces,
                                        const SurfaceAlignOptions& options = {});
 Result<Vector<double>> distance_shard(std::span<const Surface> surfaces, Shard shard,
                                       const SurfaceAlignOptions& options = {});
+/// The distance behind both. The surfaces must outlive it.
+Result<PairFunction> pair_distance(std::span<const Surface> surfaces,
+                                   const SurfaceAlignOptions& options = {});
 
 }  // namespace diffeo::shape
