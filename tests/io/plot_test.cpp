@@ -58,6 +58,16 @@ TEST(Plot, ThinsHugeSeriesButKeepsASpike) {
   EXPECT_LT(figure.svg().size(), 30'000);
 }
 
+TEST(Plot, ALongLineIsNotDrawnOverItself) {
+  constexpr Index kCount = 50'000;
+  Matrix<double> xy = 0.5 + 0.01 * Random(1).normal<double>(kCount, 2).array();
+  xy.row(kCount / 2) << 0.9, 0.8;
+  Figure figure;
+  figure.add(kUnitSquare).line(xy);
+  EXPECT_THAT(figure.svg(), HasSubstr("L900 200"));
+  EXPECT_LT(figure.svg().size(), 5000);
+}
+
 TEST(Plot, DegenerateDataGivesFiniteCoordinates) {
   Figure figure;
   figure.add();

@@ -23,13 +23,6 @@ inline void prefer_huge_pages([[maybe_unused]] double* values, [[maybe_unused]] 
 #endif
 }
 
-/// Without values yet.
-inline Matrix<double> large_matrix(Index rows, Index cols) {
-  Matrix<double> matrix(rows, cols);
-  prefer_huge_pages(matrix.data(), matrix.size());
-  return matrix;
-}
-
 /// Empty, with room for `count` values.
 inline std::vector<double> large_vector(std::size_t count) {
   std::vector<double> values;
@@ -54,7 +47,8 @@ void copy_in_tiles(To&& to, const From& from) {
 
 /// The matrix whose rows follow one another in `values`.
 inline Matrix<double> matrix_of_rows(const double* values, Index rows, Index cols) {
-  Matrix<double> matrix = large_matrix(rows, cols);
+  Matrix<double> matrix(rows, cols);
+  prefer_huge_pages(matrix.data(), matrix.size());
   copy_in_tiles(matrix, ConstMatrixMap<double>(values, cols, rows).transpose());
   return matrix;
 }

@@ -97,7 +97,7 @@ Result<Matrix<double>> parse_pgm(std::string_view bytes) {
     levels[n] = level;
   }
   const Eigen::Map<const Matrix<std::uint16_t>> by_rows(levels.data(), *cols, *rows);
-  Matrix<double> grey = large_matrix(*rows, *cols);
+  Matrix<double> grey(*rows, *cols);
   copy_in_tiles(grey, by_rows.transpose().cast<double>() / *white);
   return grey;
 }

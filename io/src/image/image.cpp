@@ -32,7 +32,7 @@ template <class Level>
 Result<Matrix<double>> grey_levels(Level* decoded, Index rows, Index cols, int channels) {
   const std::unique_ptr<Level, void (*)(void*)> pixels(decoded, stbi_image_free);
   if (!pixels) return fail("the image is damaged, or too large for the memory");
-  Matrix<double> grey = large_matrix(rows, cols);
+  Matrix<double> grey(rows, cols);
   copy_in_tiles(grey, Matrix<double>::NullaryExpr(rows, cols, [&](Index i, Index j) {
                   return grey_of(decoded + (i * cols + j) * channels, channels);
                 }));

@@ -19,10 +19,8 @@ namespace {
 class AmcFrames {
  public:
   AmcFrames(const shape::Skeleton& skeleton, std::string_view text)
-      : skeleton_(skeleton),
-        longest_name_(longest_name(skeleton)),
-        seen_in_(skeleton.size(), 0),
-        values_(large_vector(text.size() / kTypicalNumberBytes)) {
+      : skeleton_(skeleton), longest_name_(longest_name(skeleton)), seen_in_(skeleton.size(), 0) {
+    values_.reserve(text.size() / kTypicalNumberBytes);
     for (Index j = 0; j < skeleton.size(); ++j) {
       names_.emplace(skeleton.joints[j].name, j);
       columns_.push_back(channels_);

@@ -186,7 +186,8 @@ Result<shape::Motion> parse_bvh(std::string_view text) {
   }
   DIFFEO_ASSIGN(motion.frame_time, parse_setting(words, "Frame Time"));
 
-  std::vector<double> values = large_vector(text.size() / kTypicalNumberBytes);
+  std::vector<double> values;
+  values.reserve(text.size() / kTypicalNumberBytes);
   Index frames = 0;
   for (; words.next_line(); ++frames) {
     values.resize(values.size() + channels);

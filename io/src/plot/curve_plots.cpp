@@ -86,7 +86,9 @@ void add_coordinates_panel(Figure& figure, const Curve& a, const Curve& aligned)
 }
 
 void add_bundle(Panel& panel, std::span<const Curve> curves, bool closed) {
-  const std::vector<Index> picks = some_of(curves.size(), 200);
+  constexpr Index kMostPoints = 400'000;  // About 4 MB.
+  const std::vector<Index> picks =
+      some_of(curves.size(), std::clamp<Index>(kMostPoints / curves[0].size(), 30, 200));
   const double opacity = std::clamp(3 / std::sqrt(static_cast<double>(picks.size())), 0.2, 0.7);
   for (const Index k : picks) {
     panel.line(drawn(closed ? shape::close_curve(curves[k]) : curves[k]),

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <unordered_set>
 
 #include "diffeo/io/text.hpp"
 #include "image/formats.hpp"
@@ -38,19 +37,15 @@ void append_point(std::string& path, char command, Pixel point) {
   }
 }
 
-/// Of successive points within half a pixel in x, only the first, lowest, highest and last show.
-std::string line_path(const Panel::Mark& mark, const Frame& frame) {
-  std::string path;
-  char command = 'M';
+/// The corners of a line, with a point that is not finite where it breaks. Of successive points
+/// within half a pixel in x, only the first, lowest, highest and last show.
+std::vector<Pixel> visible_corners(const Panel::Mark& mark, const Frame& frame) {
+  std::vector<Pixel> corners;
   for (Index first = 0, next = 1; first < mark.xy.rows(); first = next++) {
     const Pixel start = pixel_of(mark, first, frame);
-    if (!start.is_finite()) {
-      command = 'M';
-      continue;
-    }
     Index lowest = first;
     Index highest = first;
-    for (; next < mark.xy.rows(); ++next) {
+    for (; start.is_finite() && next < mark.xy.rows(); ++next) {
       const Pixel point = pixel_of(mark, next, frame);
       if (!point.is_finite() || std::abs(point.x - start.x) > 0.5) break;
       if (mark.xy(next, 1) < mark.xy(lowest, 1)) lowest = next;
@@ -58,9 +53,66 @@ std::string line_path(const Panel::Mark& mark, const Frame& frame) {
     }
     Index drawn = -1;
     for (const Index i : {first, std::min(lowest, highest), std::max(lowest, highest), next - 1}) {
-      if (std::exchange(drawn, i) == i) continue;
-      append_point(path, std::exchange(command, 'L'), pixel_of(mark, i, frame));
+      if (std::exchange(drawn, i) != i) corners.push_back(pixel_of(mark, i, frame));
     }
+  }
+  return corners;
+}
+
+/// The pixels of a frame that one mark has drawn on.
+class Ink {
+ public:
+  explicit Ink(const Frame& frame)
+      : width_(frame.x.pixels.high + 1),
+        height_(frame.y.pixels.low + 1),
+        inked_(width_ * height_) {}
+
+  /// Draws a segment. False if it changes nothing: it is clear of the frame, or has no fresh pixel.
+  bool adds(Pixel from, Pixel to) {
+    constexpr double kReach = 10;  // Of the widest pen.
+    if (std::max(from.x, to.x) < -kReach || std::min(from.x, to.x) > width_ + kReach ||
+        std::max(from.y, to.y) < -kReach || std::min(from.y, to.y) > height_ + kReach) {
+      return false;
+    }
+    if (!is_inside(from) || !is_inside(to)) return true;
+    const Pixel way{to.x - from.x, to.y - from.y};
+    const int steps = 1 + static_cast<int>(std::max(std::abs(way.x), std::abs(way.y)));
+    const Pixel step{way.x / steps, way.y / steps};
+    bool fresh = false;
+    for (int k = 0; k <= steps; ++k) {
+      const auto x = static_cast<Index>(from.x + k * step.x);
+      const auto y = static_cast<Index>(from.y + k * step.y);
+      fresh |= std::exchange(inked_[y * width_ + x], 1) == 0;
+    }
+    return fresh;
+  }
+
+ private:
+  bool is_inside(Pixel point) const {
+    return point.x >= 0 && point.x < width_ - 0.5 && point.y >= 0 && point.y < height_ - 0.5;
+  }
+
+  Index width_;
+  Index height_;
+  std::vector<std::uint8_t> inked_;
+};
+
+/// A noisy or periodic line passes over itself again and again, which would make a file of many
+/// megabytes. So a long one leaves out the segments that would not show.
+std::string line_path(const Panel::Mark& mark, const Frame& frame) {
+  constexpr std::size_t kLong = 5000;
+  const std::vector<Pixel> corners = visible_corners(mark, frame);
+  std::optional<Ink> ink;
+  if (corners.size() > kLong && mark.shape == Panel::Shape::line) ink.emplace(frame);
+  std::string path;
+  bool pen_down = false;
+  for (std::size_t i = 1; i < corners.size(); ++i) {
+    const Pixel from = corners[i - 1];
+    const Pixel to = corners[i];
+    const bool shows = from.is_finite() && to.is_finite() && (!ink || ink->adds(from, to));
+    if (shows && !pen_down) append_point(path, 'M', from);
+    if (shows) append_point(path, 'L', to);
+    pen_down = shows;
   }
   return path;
 }
@@ -68,13 +120,10 @@ std::string line_path(const Panel::Mark& mark, const Frame& frame) {
 /// A point is a line of no length with round ends.
 std::string points_path(const Panel::Mark& mark, const Frame& frame) {
   std::string path;
-  std::unordered_set<std::int64_t> taken;
+  Ink ink(frame);
   for (Index i = 0; i < mark.xy.rows(); ++i) {
     const Pixel point = pixel_of(mark, i, frame);
-    if (!point.is_finite()) continue;
-    const std::int64_t key =
-        std::int64_t{in_units(point.x) / 10} * (1 << 24) + in_units(point.y) / 10;
-    if (!taken.insert(key).second) continue;
+    if (!point.is_finite() || !ink.adds(point, point)) continue;
     append_point(path, 'M', point);
     path += "h.1";
   }

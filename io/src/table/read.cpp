@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "array/memory.hpp"
 #include "diffeo/core/parallel.hpp"
 #include "diffeo/io/array.hpp"
 #include "diffeo/io/table.hpp"
@@ -173,7 +172,7 @@ Result<void> check_decimal_marks(const TableText& text, const TableLayout& layou
 /// Names the table's columns and makes room in them.
 ColumnTargets lay_out(Table& table, const TableLayout& layout, Index rows) {
   using Role = TableLayout::Role;
-  table.values = large_matrix(rows, std::ranges::count(layout.roles, Role::value));
+  table.values.resize(rows, std::ranges::count(layout.roles, Role::value));
   ColumnTargets targets(layout.roles.size(), nullptr);
   Index column = 0;
   for (std::size_t j = 0; j < targets.size(); ++j) {

@@ -8,7 +8,7 @@
 ///     DIFFEO_TRY(write_svg("loss.svg", figure));
 ///
 /// All text is escaped. A line breaks at a point that is not finite, or not positive on a
-/// logarithmic axis. Points that would fall on one pixel are drawn once, so series may be huge.
+/// logarithmic axis. What would fall on the same pixels is drawn once, so series may be huge.
 #pragma once
 
 #include <deque>
