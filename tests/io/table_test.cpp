@@ -50,6 +50,7 @@ TEST(Table, ReadsEveryOrdinaryFormAsTheCleanFile) {
            ",Unnamed: 0,x,y\n0,5,1.5,-2\n1,9,0.25,4e-05\n2,11,3,1000\n",
            "\"x\" \"y\"\n\"1\" 1.5 -2\n\"2\" 0.25 4e-05\n\"3\" 3 1000\n",
            "x,y,frame\n1.5,-2,10\n0.25,4e-05,20\n3,1000,35\n",
+           "ID,x,y\n17,1.5,-2\n3,0.25,4e-05\n9,3,1000\n",
            "vertex,x,y\n0,1.5,-2\n1,0.25,4e-05\n2,3,1000\n",
            "Frame,x,y\n1,1.5,-2\n2,0.25,4e-05\n3,3,1000\n",
            "#,x,y\n1,1.5,-2\n2,0.25,4e-05\n3,3,1000\n",
@@ -99,6 +100,7 @@ TEST(Table, KeepsAColumnThatOnlySoundsLikeAnIndex) {
   const auto table = parse_table("n,y\n5,1\n3,2\n");
   ASSERT_TRUE(succeeds(table));
   EXPECT_THAT(table->names, ElementsAre("n", "y"));
+  EXPECT_THAT(parse_table("row,col\n1,4\n2,6\n")->names, ElementsAre("row", "col"));
   EXPECT_THAT(parse_table("T_s,time_to_peak\n5,1\n")->names, ElementsAre("T_s", "time_to_peak"));
 }
 
@@ -156,6 +158,7 @@ TEST(Table, NeverTakesTheColumnNumbersOfPandasForAPoint) {
         "0\n5.1\n5.2\n5.3\n5.4\n5.5\n5.6\n5.7\n", "0\n0.0\n0.1\n0.2\n0.3\n0.4\n0.5\n0.6\n"}) {
     EXPECT_TRUE(fails_with(parse_table(text), "column numbers or a point")) << text;
   }
+  EXPECT_EQ(parse_table("a,b,c,d\n0,1,2,3\n0.5,1.5,2.5,3.5\n0.5,1.5,2.5,3.5\n")->values.rows(), 3);
   // pandas would have written 1.0; and this function does start at 0.
   EXPECT_EQ(parse_table("0,1\n0.7,0.7\n1,0\n")->values.rows(), 3);
   EXPECT_EQ(parse_table("0\n0.1\n0.2\n0.3\n0.4\n0.5\n0.6\n0.7\n")->values.rows(), 8);

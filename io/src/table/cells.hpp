@@ -48,6 +48,11 @@ std::string cell_text(std::string_view cell);
 /// The number in a cell, whose decimal mark may be a comma.
 std::optional<double> cell_number(std::string_view cell);
 
+inline bool is_number(std::string_view cell) { return cell_number(cell).has_value(); }
+/// Whether a cell belongs in a row rather than in a header.
+inline bool is_datum(std::string_view cell) { return is_number(cell) || is_missing(cell); }
+inline bool has_comma(std::string_view cell) { return cell.find(',') != std::string_view::npos; }
+
 /// Whether a cell is digits alone, after an optional minus.
 bool is_plain_integer(std::string_view cell);
 

@@ -1,9 +1,9 @@
 /// @file
 /// Works out from the first lines of a table of numbers how it is written.
 ///
-/// The separator is the one that makes the most lines rows of numbers. The line above the first
-/// such row is the header, if it has the same width; anything higher is a title. A line that
-/// might be a damaged row counts as a row, so that it is reported rather than dropped.
+/// The line above the first row of numbers is the header, if it has the same width; anything higher
+/// is a title. A line that might be a damaged row counts as a row, so that it is reported rather
+/// than dropped.
 #pragma once
 
 #include "table/cells.hpp"

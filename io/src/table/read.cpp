@@ -25,7 +25,7 @@ struct DecimalMarks {
   }
 
   void note(std::string_view cell) {
-    if (surely_decimal || cell.find(',') == std::string_view::npos) return;
+    if (surely_decimal || !has_comma(cell)) return;
     if (first_comma.empty()) first_comma = cell;
     surely_decimal = !may_group_digits(cell);
   }

@@ -29,9 +29,7 @@ std::string header_line(const Table& table, char separator) {
   if (!table.labels.empty()) line += text_cell(table.label_name) + separator;
   if (table.times.size() > 0) line += text_cell(table.time_name) + separator;
   // Without quotes, a header of numbers would pass for a row.
-  const bool quoted = line.empty() && std::ranges::any_of(table.names, [](const std::string& name) {
-                        return cell_number(name).has_value();
-                      });
+  const bool quoted = line.empty() && std::ranges::any_of(table.names, is_number);
   const Index columns = table.values.cols();
   for (Index j = 0; j < columns; ++j) {
     if (!table.names.empty()) {
