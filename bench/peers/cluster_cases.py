@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from harness import DATA, diffeo
+from harness import DATA, diffeo, saved
 from scipy.stats import multivariate_normal
 from sklearn.datasets import make_circles, make_moons
 
@@ -58,8 +58,7 @@ class Cases:
         return right_by_class(found[counted], truth[counted], labelled is not None)
 
     def saved(self, points: np.ndarray) -> list[Path]:
-        np.save(self.folder / "points.npy", points)
-        return [self.folder / "points.npy"]
+        return [saved(self.folder / "points.npy", points)]
 
     def moons(self, seed: int, count: int = 2000) -> np.ndarray:
         points, truth = make_moons(count, noise=0.05, random_state=seed)

@@ -1,4 +1,4 @@
-"""An epoch of EM beside PyTorch with torchdiffeq, the growth with the rows, and the accuracy."""
+"""EM beside torchdiffeq and scikit-learn, the growth with the rows, and the accuracy."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -8,10 +8,12 @@ from pathlib import Path
 import numpy as np
 import torch
 from cluster_cases import CMU, Cases
-from compare_flows import FIELD, saved
-from harness import Row, diffeo, duration, peer_time, run_json, speed_row
+from compare_flows import FIELD
+from harness import Row, diffeo, duration, peer_time, run_json, saved, speed_row
 from safetensors import safe_open
-from sklearn.datasets import make_moons
+from sklearn.datasets import make_blobs, make_moons
+from sklearn.mixture import GaussianMixture
+from threadpoolctl import threadpool_limits
 from torch_flows import Continuous
 
 SEEDS = range(10)
@@ -21,7 +23,7 @@ NEGLIGIBLE = 1e-4  # Both sides leave such responsibilities out of the M step.
 
 def epoch_row(folder: Path) -> Row:
     moons = make_moons(2048, noise=0.05, random_state=0)[0]
-    data, path = saved(folder, "moons", moons), folder / "mixture.safetensors"
+    data, path = saved(folder / "moons.npy", moons), folder / "mixture.safetensors"
     diffeo("cluster", data, "-k", 2, "-o", folder / "clusters.csv", "--save", path, *FIELD)
     ours = [run_json("em_timer", path, data) for _ in range(5)]
     with safe_open(path, "pt") as file:
@@ -61,6 +63,20 @@ def growth_row(cases: Cases) -> Row:
     return Row(work, "", ours, "at most 10x the time", seconds[1] <= 10 * seconds[0])
 
 
+def gaussian_row(folder: Path, count: int, columns: int, clusters: int) -> Row:
+    """Our time includes 8 restarts and the search for a gap; the peer's default has neither."""
+    points = make_blobs(count, columns, centers=clusters, random_state=0)[0]
+    peer = GaussianMixture(clusters, random_state=0)
+    with threadpool_limits(1):
+        peer_seconds = peer_time(partial(peer.fit_predict, points))
+    command = ("cluster", saved(folder / "blobs.npy", points), "-o", folder / "clusters.csv")
+    ours = diffeo(*command, "-k", clusters, "--model", "gaussian")
+    if ours["mean_log_density"] < peer.score(points) - 0.01:
+        raise RuntimeError(f"the peer's log-likelihood is {peer.score(points)}, and ours {ours}")
+    work = f"Gaussian mixture, {count:,} x {columns}, {clusters} clusters"
+    return speed_row(work, "scikit-learn", peer_seconds, ours["seconds"], 2)
+
+
 def accuracy_row(work: str, results: np.ndarray, targets: list[float]) -> Row:
     """`results` has a row for each seed, and a column for each class."""
     ranges = " and ".join(f"{100 * c.min():.1f} to {100 * c.max():.1f} %" for c in results.T)
@@ -95,5 +111,7 @@ def rows() -> Iterator[Row]:
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as name:
         yield epoch_row(Path(name))
+        for size in ((1_000_000, 10, 10), (50_000, 5, 100), (20_000, 200, 5)):
+            yield gaussian_row(Path(name), *size)
         yield growth_row(Cases(Path(name)))
         yield from accuracy_rows(Cases(Path(name)))

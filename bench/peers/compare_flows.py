@@ -9,17 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from harness import DATA, Row, diffeo, duration, peer_time, run_json, speed_row
+from harness import DATA, Row, diffeo, duration, peer_time, run_json, saved, speed_row
 from sklearn.datasets import make_moons
 from sklearn.mixture import GaussianMixture
 from torch_flows import Continuous, Model, Residual
 
 FIELD = ("--blocks", 1, "--width", 64, "--depth", 2, "--activation", "tanh")
-
-
-def saved(folder: Path, name: str, samples: np.ndarray) -> Path:
-    np.save(folder / f"{name}.npy", samples)
-    return folder / f"{name}.npy"
 
 
 def step_seconds(model: Model, batch: torch.Tensor, our_loss: float) -> float:
@@ -31,8 +26,8 @@ def step_seconds(model: Model, batch: torch.Tensor, our_loss: float) -> float:
 
 def continuous_rows(folder: Path, moons: np.ndarray) -> Iterator[Row]:
     path = folder / "field.safetensors"
-    diffeo("flow", "fit", saved(folder, "moons", moons), "-o", path, "--steps", 600, *FIELD)
-    ours = run_json("flow_timer", path, saved(folder, "batch", moons[:256]))
+    diffeo("flow", "fit", saved(folder / "moons.npy", moons), "-o", path, "--steps", 600, *FIELD)
+    ours = run_json("flow_timer", path, saved(folder / "batch.npy", moons[:256]))
     batch = torch.from_numpy(moons[:256])
     steps, scores = {}, {}
     for solver in ("torchdiffeq", "torchdiffeq adjoint", "zuko"):
@@ -68,8 +63,8 @@ def moons_rows(folder: Path, moons: np.ndarray) -> Iterator[Row]:
     path = folder / "moons.safetensors"
     results = []
     for kind, target in (("cnf", 0.33), ("residual", 0.37)):
-        fit = diffeo("flow", "fit", saved(folder, "moons", moons), "-o", path, "--model", kind)
-        score = diffeo("flow", "score", path, saved(folder, "fresh", fresh))
+        fit = diffeo("flow", "fit", saved(folder / "moons.npy", moons), "-o", path, "--model", kind)
+        score = diffeo("flow", "score", path, saved(folder / "fresh.npy", fresh))
         results.append((kind, target, -score["mean_log_density"], fit["seconds"]))
     budget = 2 * max(seconds for *_, seconds in results)
     peer = peer_loss_after(budget, folder, moons, fresh)
@@ -94,10 +89,10 @@ def frames_rows(folder: Path) -> Iterator[Row]:
     seen = [trial for i, trial in enumerate(trials) if i % 5 != 2]
     training, unseen = frames(seen), frames(trials[2::5])
     path = folder / "frames.safetensors"
-    table = saved(folder, "training", training)
+    table = saved(folder / "training.npy", training)
     diffeo("flow", "fit", table, "-o", path, "--model", "residual", "--steps", 100)
     batch = training[:: len(training) // 256][:256]
-    ours = run_json("flow_timer", path, saved(folder, "batch", batch))
+    ours = run_json("flow_timer", path, saved(folder / "batch.npy", batch))
     seconds = step_seconds(Residual(path), torch.from_numpy(batch), ours["loss"])
     yield speed_row(
         "Training step, residual flow on 44 angles, batch 256", "PyTorch", seconds, ours["step"], 3
@@ -114,8 +109,8 @@ def frames_rows(folder: Path) -> Iterator[Row]:
     ]
     best = max(mixtures, key=lambda mixture: mixture.score(validation))
     peer = best.score(unseen[:, varying])
-    diffeo("flow", "fit", saved(folder, "training", training[:, varying]), "-o", path)
-    score = diffeo("flow", "score", path, saved(folder, "unseen", unseen[:, varying]))
+    diffeo("flow", "fit", saved(folder / "training.npy", training[:, varying]), "-o", path)
+    score = diffeo("flow", "score", path, saved(folder / "unseen.npy", unseen[:, varying]))
     yield Row(
         "CMU frames of trials left out, 40 angles, log-density",
         f"mixture of {best.n_components} Gaussians: {peer:.1f}",

@@ -9,16 +9,11 @@ from pathlib import Path
 import numpy as np
 from fdasrsf import fdacurve
 from fdasrsf.curve_functions import elastic_distance_curve
-from harness import DATA, Row, benchmark, diffeo, duration, speed_row
+from harness import DATA, Row, benchmark, diffeo, duration, saved, speed_row
 
 OPEN = ("--rotation", "--scale")
 CLOSED = ("--closed", *OPEN)
 CLASS_SIZE = 20
-
-
-def saved(path: Path, array: np.ndarray) -> Path:
-    np.save(path, array)
-    return path
 
 
 def peer_distance(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ROOT / "build" / "release" / "bin"
 DATA = Path(os.environ.get("DIFFEO_DATA", ROOT.parent / "shared" / "data"))
@@ -67,6 +69,11 @@ def cost_of(command: list[str | Path], folder: Path) -> Cost:
     if done.returncode != 0:
         raise RuntimeError(done.stderr.decode())
     return Cost(seconds, float(done.stderr.split()[-1]) / 1024)
+
+
+def saved(path: Path, array: np.ndarray) -> Path:
+    np.save(path, array)
+    return path
 
 
 def run_json(program: str, *arguments: object) -> dict[str, Any]:

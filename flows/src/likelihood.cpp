@@ -20,7 +20,7 @@ Result<Var<S>> record_layers(const FlowView<S>& flow, Var<S> parameters, Var<S> 
   for (const Layer& layer : flow.layers) {
     const Var<S> own = state.tape().view(parameters, offset, parameter_count(layer, flow.shape), 1);
     offset += own.size();
-    const LogDeterminant method = method_for(layer, flow.shape, accuracy);
+    const LogDeterminant method = method_for(layer, flow.shape, accuracy, true);
     if (layer.kind == Kind::affine) {
       state = record_affine(own, state);
     } else if (layer.kind == Kind::residual) {

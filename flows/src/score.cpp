@@ -1,7 +1,5 @@
 #include "diffeo/flows/score.hpp"
 
-#include <numbers>
-
 #include "chunk.hpp"
 #include "diffeo/ode/batch.hpp"
 #include "layers/affine.hpp"
@@ -20,7 +18,7 @@ Result<void> apply_layer(const Layer& layer, Shape shape, const S* parameters, M
   }
   const Arena::Scope scope(arena);
   const Network network(layer, shape);
-  const LogDeterminant method = method_for(layer, shape, accuracy);
+  const LogDeterminant method = method_for(layer, shape, accuracy, false);
   if (layer.kind == Kind::residual) {
     apply_residual(network, parameters, state, method, accuracy.terms, random, arena, false);
     return {};
@@ -48,7 +46,7 @@ Result<void> validate(const Accuracy& accuracy) {
 
 bool is_estimated(std::span<const Layer> layers, Shape shape, const Accuracy& accuracy) {
   return std::any_of(layers.begin(), layers.end(), [&](const Layer& layer) {
-    return method_for(layer, shape, accuracy) != LogDeterminant::exact;
+    return method_for(layer, shape, accuracy, false) != LogDeterminant::exact;
   });
 }
 
@@ -78,10 +76,10 @@ template <class S>
 void read_log_densities(const GaussianView& gaussian, ConstMatrixRef<S> state,
                         VectorRef<double> log_densities) {
   const Index d = gaussian.dimension();
-  const double constant = d * std::log(2 * std::numbers::pi) / 2 + gaussian.log_determinant();
+  const double peak = gaussian.log_peak();
   for (Index j = 0; j < state.cols(); ++j) {
     const double squared_radius = state.col(j).head(d).template cast<double>().squaredNorm();
-    log_densities[j] = state(d, j) - squared_radius / 2 - constant;
+    log_densities[j] = state(d, j) - squared_radius / 2 + peak;
   }
 }
 

@@ -2,6 +2,7 @@
 #include "diffeo/io/mixture.hpp"
 #include "diffeo/io/motion.hpp"
 #include "diffeo/io/table.hpp"
+#include "fixtures/mixtures/tails.hpp"
 #include "support/clusters.hpp"
 #include "support/expect.hpp"
 #include "support/motions.hpp"
@@ -65,6 +66,19 @@ TEST(ClusterCommand, RowsOfMotionsNameTheirFrameAndFile) {
   EXPECT_EQ(io::read_text_table(folder / "b.csv")->rows[3].cells[0], "1");
 }
 
+TEST(ClusterCommand, AnInterruptKeepsTheBestMixture) {
+  const Scratch folder;
+  write_clouds(folder);
+  // The command reads a pipe, so that it is known to be running before the signal comes.
+  const Outcome outcome = run_script(folder, R"(
+    mkfifo pipe.csv
+    $DIFFEO cluster pipe.csv -k 2 -o c.csv --save m.safetensors --start random --iterations 10000000 --steps 1 --threads 1 &
+    cat data.csv > pipe.csv; sleep 0.3; kill -TERM $!; wait $!)");
+  EXPECT_TRUE(fails_with(outcome, 1, "the best mixture so far is in m.safetensors"));
+  EXPECT_TRUE(succeeds(io::load_mixture(folder / "m.safetensors")));
+  EXPECT_FALSE(std::filesystem::exists(folder / "c.csv"));
+}
+
 TEST(Labels, NameTheClustersOrTheLineAtFault) {
   const auto labels = [](const std::string& rows) {
     return io::parse_labels("Label;Row\n" + rows, 5, 3);
@@ -89,6 +103,27 @@ TEST(MixtureFile, VersionOneStillOpens) {
   EXPECT_EQ(found->clusters, (std::vector<Index>{1, 0, 1, 0}));
   EXPECT_TRUE(
       near(found->log_density, Vector<double>{{0.588634, 0.585177, -0.977708, -0.160707}}, 1e-3));
+}
+
+TEST(MixtureFile, VersionTwoOpensAndExportsToTheSameMixture) {
+  const Scratch folder;
+  const std::string fixture = DIFFEO_SOURCE_DIR "/tests/fixtures/mixtures/tails";
+  ASSERT_TRUE(succeeds(run(folder, "export '" + fixture + ".safetensors' -o tails.hpp")));
+  EXPECT_EQ(folder.read("tails.hpp"), *io::read_file(fixture + ".hpp"));
+
+  const flows::Mixture mixture = io::load_mixture(fixture + ".safetensors")->mixture;
+  const Matrix<double> samples{{7, 0.5, 0.3}, {7, 9, -9}};
+  const auto found = classify(mixture, samples);
+  EXPECT_TRUE(near(found->log_density, Vector<double>{{-6.065544, -21.553185}}, 1e-3));
+  for (Index i = 0; i < samples.rows(); ++i) {
+    const RowVector<double> sample = samples.row(i);
+    RowVector<double> probabilities(2);
+    Arena arena;
+    const Result<double> log_density =
+        classify(tails_model::kMixture, {sample.data(), 3}, {probabilities.data(), 2}, arena);
+    EXPECT_NEAR(*log_density, found->log_density[i], 1e-4);
+    EXPECT_TRUE(near(probabilities, found->probabilities.row(i), 1e-4));
+  }
 }
 
 }  // namespace diffeo::test::cluster_test

@@ -50,10 +50,12 @@ TEST_F(FlowCommand, MatchesColumnsByName) {
     return run(folder, "flow score continuous.safetensors one.csv --json");
   };
   const double expected = score("x,y\n1,2\n").number("/mean_log_density");
-  for (const char* same : {"y,x\n2,1\n", "1,2\n", "a,b\n1,2\n"}) {
+  for (const char* same : {"y,x\n2,1\n", "1,2\n", "age,y,x\n7,2,1\n"}) {
     EXPECT_EQ(score(same).number("/mean_log_density"), expected) << same;
   }
-  EXPECT_TRUE(fails_with(score("y,z\n1,2\n"), 1, "stands where the model has"));
+  for (const char* other : {"y,z\n1,2\n", "Y,X\n2,1\n"}) {
+    EXPECT_TRUE(fails_with(score(other), 1, "lacks the model's column \"x\""));
+  }
   EXPECT_TRUE(fails_with(score("1,2,3\n"), 1, "is 3; the model takes 2"));
 }
 

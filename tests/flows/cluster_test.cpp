@@ -86,6 +86,37 @@ TEST(GaussianMixture, TheLikelihoodNeverFallsAndTheTrueModelComesBack) {
   EXPECT_NEAR(accuracy(found->assignment.clusters, data), accuracy(best->clusters, data), 0.01);
 }
 
+TEST(GaussianMixture, FindsManyClustersAndThoseInManyColumns) {
+  Matrix<double> lattice = 0.1 * Random(1).normal<double>(720, 2);
+  for (Index i = 0; i < 720; ++i)
+    lattice.row(i) += Eigen::RowVector2d(i % 6, (i % 36 - i % 6) / 6.0);
+  const auto many = fit_gaussian_mixture(lattice, {.clusters = 36, .restarts = 2, .threads = 1});
+  EXPECT_TRUE(near(many->weights, Vector<double>::Constant(36, 1.0 / 36), 1e-3));
+
+  // With 3 rows for each column, a full covariance fits any partition.
+  Classes wide = two_clouds(240, 40, 0);
+  for (Index i = 1; i < 240; i += 2) wide.samples.row(i).array() += 1;
+  EXPECT_GT(accuracy(cluster(wide.samples, brief(2, Kind::affine))->assignment.clusters, wide),
+            0.98);
+}
+
+TEST(Mixture, ATailIsStudentsDensityAndDecidesFarAway) {
+  for (const Index d : {1, 2}) {
+    const Mixture mixture{{1, d},
+                          d == 1 ? std::vector<Index>{0} : std::vector<Index>{0, 1},
+                          Vector<double>::Ones(1),
+                          {{{1, d}, Gaussian::standard(d)}},
+                          0.25};
+    Matrix<double> probes = Matrix<double>::Zero(2, d);
+    probes(1, 0) = 40;
+    const double normal = std::pow(2 * std::numbers::pi, -0.5 * d);
+    const double student = d == 1 ? 0.375 : normal;
+    const Vector<double> expected{{std::log(0.75 * normal + 0.25 * student),
+                                   std::log(0.25 * student * std::pow(401, -2 - 0.5 * d))}};
+    EXPECT_TRUE(near(classify(mixture, probes)->log_density, expected, 1e-12));
+  }
+}
+
 TEST(Graph, PartsMoonsAndCirclesAndFindsNoGapInClouds) {
   for (const Classes& data : {test::two_moons(600, 3), test::two_circles(1000, 4)}) {
     for (const Index labels : {0, 1, 10}) {
@@ -223,6 +254,21 @@ TEST(Cluster, AClassWithoutLabelsIsStillFound) {
   const auto found = cluster(data.samples, brief(3), priors);
   ASSERT_TRUE(is_sound(found));
   EXPECT_EQ(found->assignment.clusters, data.truth);
+}
+
+TEST(Cluster, IsNotDrawnToRepeatedValues) {
+  // A cluster in which a column is constant would have an unbounded density.
+  Classes data = two_clouds(400, 3, 6);
+  data.samples.col(1) = data.samples.col(1).array().sign();
+  data.samples.col(2) = data.samples.col(2).array().round();
+  data.samples.col(0).head(4).setConstant(-999);
+  for (const Index select : {0, 1}) {
+    ClusterOptions options = brief();
+    options.select = select;
+    const auto found = cluster(data.samples, options);
+    EXPECT_EQ(found->rounding_steps, (Vector<double>{{0, 2, 1}}));
+    EXPECT_GT(accuracy(found->assignment.clusters, data), 0.98);
+  }
 }
 
 TEST(Cluster, AwkwardTablesGiveSoundResults) {

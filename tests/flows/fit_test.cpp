@@ -89,6 +89,21 @@ TEST(Fit, IsNotSpoiledByAnOutlier) {
   EXPECT_EQ(fitted.outliers, std::vector<Index>{17});
   EXPECT_GT(mean_score(fitted.flow, clean), -1.9);
   EXPECT_LT(log_density(fitted.flow, spoiled)->log_density[17], -1e9);
+
+  spoiled.col(1).segment(17, 4).setConstant(-999);
+  EXPECT_EQ(fit(spoiled, quick(Kind::affine, 1))->outliers, (std::vector<Index>{17, 18, 19, 20}));
+  spoiled.col(1).head(30).setConstant(-999);
+  EXPECT_TRUE(fit(spoiled, quick(Kind::affine, 1))->outliers.empty());
+}
+
+TEST(Fit, GivesCountsTheirProbabilities) {
+  // A fair coin. Peaks at 0 and 1 could be as high as they liked, but the probability is 1/2.
+  Matrix<double> tosses(400, 1);
+  Random random(1);
+  for (double& toss : tosses.col(0)) toss = static_cast<double>(random.below(2));
+  const Fit fitted = *fit(tosses, quick(Kind::residual, 200));
+  EXPECT_EQ(fitted.rounding_steps[0], 1);
+  EXPECT_NEAR(mean_score(fitted.flow, tosses), std::log(0.5), 0.15);
 }
 
 TEST(Fit, AllowsForARareValueWhereverItFalls) {

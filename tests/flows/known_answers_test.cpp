@@ -31,7 +31,7 @@ double log_normal(const RowVector<double>& z) {
 }
 
 TEST(Residual, ALinearBlockHasTheDeterminantAndInverseOfItsMatrix) {
-  for (const Index d : {1, 7, 44}) {
+  for (const Index d : {1, 7, 44, 75}) {
     const Matrix<double> w = Random(1).normal<double>(d, d) / (3 * std::sqrt(d));
     const Flow<double> flow = linear_flow(Kind::residual, w);
     const Matrix<double> map = Matrix<double>::Identity(d, d) + w;
@@ -41,6 +41,25 @@ TEST(Residual, ALinearBlockHasTheDeterminantAndInverseOfItsMatrix) {
                 1e-11);
     EXPECT_TRUE(near(*from_latent(flow, z), x, 1e-12));
   }
+}
+
+TEST(Residual, TheGradientOfALinearBlockHoldsItsInverse) {
+  // At x = 0 the loss is -log det(I + W), whose gradient G has (I + W)^T G = -I.
+  constexpr Index d = 70;
+  const Matrix<double> w = Random(1).normal<double>(d, d) / (3 * std::sqrt(d));
+  const Flow<double> flow = linear_flow(Kind::residual, w);
+  Vector<double> gradient(flow.parameters.size());
+  ASSERT_TRUE(succeeds(Likelihood<double>().loss(flow.view(), Matrix<double>::Zero(1, d),
+                                                 Vector<double>::Ones(1), gradient)));
+  const Matrix<double> g =
+      nn::weights(Network(flow.layers[0], flow.shape).layers(), 1, gradient.data());
+  EXPECT_TRUE(near(g + w.transpose().lazyProduct(g), -Matrix<double>::Identity(d, d), 1e-12));
+}
+
+TEST(Residual, ANarrowLayerIsScoredExactlyInAnyDimension) {
+  const Layer narrow{.kind = Kind::residual, .width = 128, .depth = 1};
+  EXPECT_FALSE(is_estimated({&narrow, 1}, {1, 5000}, {}));
+  EXPECT_TRUE(is_estimated({&narrow, 1}, {1, 5000}, {.exact_dimensions = 127}));
 }
 
 TEST(Residual, TheTruncatedSeriesHasItsBias) {
@@ -109,6 +128,32 @@ TEST(Gaussian, IsFittedToWeightedSamples) {
   EXPECT_TRUE(near(gaussian->mean, Vector<double>{{1, 1}}, 1e-15));
   // The covariance is [1 1; 1 3], and the floor adds 1 to the last entry.
   EXPECT_TRUE(near(gaussian->factor, Matrix<double>{{1, 0}, {1, std::sqrt(3)}}, 1e-15));
+}
+
+TEST(Gaussian, WhitensWhatItWasFittedTo) {
+  // More columns than one strip takes, and most rows without weight.
+  constexpr Index d = 53;
+  const Matrix<double> samples = Random(1).normal<double>(300, d).array() + 5;
+  Vector<double> weights = Vector<double>::Zero(300);
+  weights.head(100).setOnes();
+  const Gaussian gaussian = *fit_gaussian(samples, weights, Vector<double>());
+  Matrix<double> rows = samples.topRows(100);
+  gaussian.view().whiten(rows);
+  EXPECT_TRUE(
+      near(rows.transpose().lazyProduct(rows) / 100, Matrix<double>::Identity(d, d), 1e-11));
+  gaussian.view().unwhiten(rows);
+  EXPECT_TRUE(near(rows, samples.topRows(100), 1e-12));
+}
+
+TEST(Columns, HaveTheStepThatTheyAreRoundedTo) {
+  Matrix<double> samples = Random(1).normal<double>(3000, 6);
+  samples.col(0) = (3 * samples.col(0)).array().round();
+  samples.col(1) = 1e6 + 0.1 * (10 * samples.col(1)).array().round();
+  samples.col(2).setZero()[1234] = 5;
+  samples.col(3).setConstant(2);
+  samples(7, 4) = 1e12;
+  for (Index i = 0; i < 3000; ++i) samples(i, 5) = static_cast<double>(i % 6);
+  EXPECT_TRUE(near(rounding_steps(samples), Vector<double>{{1, 0.1, 5, 0, 0, 1}}, 1e-9));
 }
 
 TEST(Density, NamesWhatIsWrong) {

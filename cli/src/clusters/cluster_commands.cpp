@@ -6,6 +6,7 @@
 #include "diffeo/io/cluster_plots.hpp"
 #include "diffeo/io/table.hpp"
 #include "flows/architecture_arguments.hpp"
+#include "flows/interrupt.hpp"
 #include "flows/model_samples.hpp"
 
 namespace diffeo::cli {
@@ -126,10 +127,17 @@ class ClusterCommand final : public Command {
     options.architecture = model_.architecture();
     options.sample_rows = data.rows.cols() / data.shape.back();
     DIFFEO_ASSIGN(flows::Clustering found, context.timed([&] {
+      std::optional<PatientInterrupt> interrupt;
+      if (!save_.empty()) interrupt.emplace(options.progress);
       return in_inputs(arguments_.data, flows::cluster(data.rows, options, labels.priors));
     }));
 
     const io::MixtureModel model{found.mixture, labels.names, format_of(data)};
+    if (found.stop == flows::Stop::cancelled) {
+      const Path kept = unused_name(save_);
+      DIFFEO_TRY(io::save_mixture(kept, model));
+      return fail("interrupted; the best mixture so far is in ", kept.string());
+    }
     if (!save_.empty()) DIFFEO_TRY(io::save_mixture(save_, model));
     DIFFEO_ASSIGN(Summary summary,
                   arguments_.write(model, data, std::move(found.assignment), context.threads));
@@ -141,9 +149,8 @@ class ClusterCommand final : public Command {
         .add("start", flows::kStartNames[static_cast<std::size_t>(found.start)])
         .add("iterations", found.history.size() - 1)
         .add("stopped", describe(found.stop))
-        .add_detail("history", found.history)
-        .add_detail("outliers", found.outliers);
-    if (!found.outliers.empty()) summary.add("rows_left_out", found.outliers.size());
+        .add_detail("history", found.history);
+    add_treatment(summary, found.rounding_steps, found.outliers);
     if (options.select == 0) return summary;
 
     std::vector<std::string> selected;

@@ -14,13 +14,14 @@ class ArchitectureArguments {
   void declare(Options& options) {
     options.heading("Model; by default chosen to suit the data");
     options.choice("--model", model_.kind, {"gaussian", "residual", "cnf"}, "The kind of flow");
-    options.choice("--network", connection_, {"auto", "dense", "conv1d", "conv2d"},
+    options.choice("--network", connection_, {"automatic", "dense", "conv1d", "conv2d"},
                    "Convolutions are for samples with several rows");
     options.value("--blocks", "N", &model_.blocks, "Residual or continuous layers");
     options.value("--width", "N", &model_.width, "Units or channels in a hidden layer");
     options.value("--depth", "N", &model_.depth, "Hidden layers in a block");
     options.choice("--activation", activation_,
-                   {"auto", "tanh", "elu", "softplus", "silu", "lipswish"}, "Of the hidden layers");
+                   {"automatic", "tanh", "elu", "softplus", "silu", "lipswish"},
+                   "Of the hidden layers");
     options.flag("--autonomous", model_.autonomous, "Fields that do not depend on time");
   }
 

@@ -1,49 +1,13 @@
-#include <csignal>
-
 #include "diffeo/flows/density.hpp"
 #include "diffeo/io/flow_plots.hpp"
 #include "diffeo/io/table.hpp"
 #include "flows/architecture_arguments.hpp"
 #include "flows/commands.hpp"
+#include "flows/interrupt.hpp"
 #include "flows/model_samples.hpp"
 
 namespace diffeo::cli {
 namespace {
-
-/// While it lives, a first Ctrl-C or SIGTERM only asks training to stop.
-class PatientInterrupt {
- public:
-  PatientInterrupt() {
-    for (std::size_t i = 0; i < kSignals.size(); ++i) {
-      usual_[i] = std::signal(kSignals[i], [](int /*signal*/) {
-        requested_ = 1;
-        restore();
-      });
-      if (usual_[i] == SIG_IGN) std::signal(kSignals[i], SIG_IGN);
-    }
-  }
-  ~PatientInterrupt() { restore(); }
-
-  static bool requested() { return requested_ != 0; }
-
- private:
-  static void restore() {
-    for (std::size_t i = 0; i < kSignals.size(); ++i) std::signal(kSignals[i], usual_[i]);
-  }
-
-  static constexpr std::array kSignals = {SIGINT, SIGTERM};
-  static inline std::array<void (*)(int), kSignals.size()> usual_{};
-  static inline volatile std::sig_atomic_t requested_ = 0;
-};
-
-/// `path`, or a name beside it that no file has.
-Path unused_name(const Path& path) {
-  Path name = path;
-  for (int i = 1; std::filesystem::exists(name); ++i) {
-    name = Path(path).replace_extension(".interrupted-" + std::to_string(i) + ".safetensors");
-  }
-  return name;
-}
 
 class FlowFitCommand final : public Command {
   Help help() const override {
@@ -75,17 +39,13 @@ class FlowFitCommand final : public Command {
     DIFFEO_ASSIGN(const Vector<double> weights, read_weights());
     flows::FitOptions options = context.configured(fit_options());
     options.sample_rows = data.rows.cols() / data.shape.back();
-    options.progress = [bar = options.progress](const Progress& now) {
-      return keep_going(bar, now) && !PatientInterrupt::requested();
-    };
     DIFFEO_ASSIGN(const flows::Fit fit, context.timed([&] {
-      const PatientInterrupt interrupt;
+      const PatientInterrupt interrupt(options.progress);
       return in_inputs(data_, flows::fit(data.rows, options, weights));
     }));
 
     const io::FlowModel model{fit.flow, format_of(data)};
     if (fit.stop == flows::Stop::cancelled) {
-      // A half-trained model must not replace one that is there.
       const Path kept = unused_name(output_);
       DIFFEO_TRY(io::save_flow(kept, model));
       return fail("interrupted after ", fit.steps, " steps; the best model so far is in ",
@@ -141,11 +101,8 @@ class FlowFitCommand final : public Command {
         .add("gaussian_log_density", -fit.history.front().validation_loss);
     if (const double bound = contraction_bound(fit.flow); bound > 0)
       summary.add("lipschitz_bound", bound);
-    for (const auto& [name, list] :
-         {std::pair{"constant_columns", fit.constant_columns}, {"outliers", fit.outliers}}) {
-      list.empty() || list.size() > 20 ? summary.add_detail(name, list) : summary.add(name, list);
-    }
-    if (!fit.outliers.empty()) summary.add("rows_left_out", fit.outliers.size());
+    add_positions(summary, "constant_columns", fit.constant_columns);
+    add_treatment(summary, fit.rounding_steps, fit.outliers);
     return summary;
   }
 

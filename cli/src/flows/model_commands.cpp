@@ -195,32 +195,6 @@ class FlowInterpolateCommand final : public ModelCommand {
   flows::PathOptions path_;
 };
 
-class ExportCommand final : public ModelCommand {
-  Help help() const override {
-    return {"export", "Write a flow as constant arrays in a C++ header",
-            "diffeo export moons.safetensors -o moons.hpp"};
-  }
-
-  void declare_own(Options& options) override {
-    options.output("-o,--output", output_, "NAME.hpp defines NAME_model::kFlow", ".hpp .h .hh .hxx")
-        .required();
-  }
-
-  Result<Summary> use(const io::FlowModel& model, Context& context) override {
-    const flows::Flow<float>& flow = model.flow;
-    Arena arena;
-    const auto header =
-        context.timed([&] { return io::format_flow_header(model, output_.stem().string()); });
-    DIFFEO_TRY(log_density(flow.view(), flow.gaussian.view().mean, arena));
-    DIFFEO_TRY(io::write_file(output_, header));
-    const Index doubles = flow.gaussian.mean.size() + flow.gaussian.factor.size();
-    return Summary()
-        .add("parameters", flow.parameters.size())
-        .add("constant_bytes", 4 * flow.parameters.size() + 8 * doubles)
-        .add("arena_bytes", arena.peak());
-  }
-};
-
 }  // namespace
 
 std::unique_ptr<Command> flow_score_command() { return std::make_unique<FlowScoreCommand>(); }
@@ -228,6 +202,5 @@ std::unique_ptr<Command> flow_sample_command() { return std::make_unique<FlowSam
 std::unique_ptr<Command> flow_interpolate_command() {
   return std::make_unique<FlowInterpolateCommand>();
 }
-std::unique_ptr<Command> export_command() { return std::make_unique<ExportCommand>(); }
 
 }  // namespace diffeo::cli

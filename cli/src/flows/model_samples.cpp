@@ -11,23 +11,20 @@
 namespace diffeo::cli {
 namespace {
 
-// Where each of the model's columns is. Unless the names say otherwise, it is in the same place.
+// Where each of the model's columns is. Of several with one name, the first comes first.
 Result<std::vector<Index>> column_order(const std::vector<std::string>& wanted,
                                         const std::vector<std::string>& names) {
-  std::map<std::string, Index> places;
+  std::multimap<std::string, Index> places;
   for (Index j = 0; j < std::ssize(names); ++j) places.emplace(names[j], j);
   std::vector<Index> order;
-  for (Index j = 0; j < std::ssize(wanted); ++j) {
-    const auto place = places.find(wanted[j]);
-    order.push_back(names[j] == wanted[j] || place == places.end() ? j : place->second);
-  }
-  std::vector<bool> taken(order.size());
-  for (const Index j : order) {
-    if (taken[j]) {
-      return fail("the column ", io::excerpt(names[j]), " stands where the model has ",
-                  io::excerpt(wanted[j]));
+  for (const std::string& name : wanted) {
+    const auto place = places.lower_bound(name);
+    if (place == places.end() || place->first != name) {
+      return fail("it lacks the model's column ", io::excerpt(name),
+                  "; rename its columns, or remove its header to take them in order");
     }
-    taken[j] = true;
+    order.push_back(place->second);
+    places.erase(place);
   }
   return order;
 }
@@ -41,16 +38,17 @@ io::SampleFormat format_of(const Samples& samples) {
 Result<Samples> read_samples_for(const io::SampleFormat& format, const SampleArguments& arguments,
                                  const Context& context) {
   DIFFEO_ASSIGN(Samples samples, read_samples(arguments, context, format.layout));
-  const Index columns = samples.rows.cols();
-  if (columns == std::ssize(format.names) && columns == std::ssize(samples.names) &&
+  const Index size =
+      std::reduce(format.shape.begin(), format.shape.end(), Index{1}, std::multiplies());
+  if (size == std::ssize(format.names) && samples.rows.cols() == std::ssize(samples.names) &&
       samples.names != format.names) {
     DIFFEO_ASSIGN(const std::vector<Index> order,
                   io::in_file(arguments.inputs[0], column_order(format.names, samples.names)));
     samples.rows = samples.rows(Eigen::seqN(0, samples.rows.rows()), order).eval();
+    samples.shape = {size};
     samples.names = format.names;
   }
-  const Index size =
-      std::reduce(format.shape.begin(), format.shape.end(), Index{1}, std::multiplies());
+  const Index columns = samples.rows.cols();
   if (columns != size) {
     return fail(arguments.inputs[0].string(), ": the size of a sample is ", columns,
                 "; the model takes ", size);
@@ -76,6 +74,26 @@ Result<void> check_motion_outputs(const io::SampleFormat& format, const Context&
     }
   }
   return {};
+}
+
+void add_positions(Summary& summary, const std::string& name, const std::vector<Index>& positions) {
+  if (positions.empty() || positions.size() > 20) {
+    summary.add_detail(name, positions);
+  } else {
+    summary.add(name, positions);
+  }
+}
+
+void add_treatment(Summary& summary, const Vector<double>& rounding_steps,
+                   const std::vector<Index>& outliers) {
+  std::vector<Index> rounded;
+  for (Index j = 0; j < rounding_steps.size(); ++j) {
+    if (rounding_steps[j] > 0) rounded.push_back(j);
+  }
+  add_positions(summary, "rounded_columns", rounded);
+  summary.add_detail("rounding_steps", rounding_steps);
+  add_positions(summary, "outliers", outliers);
+  if (!outliers.empty()) summary.add("rows_left_out", outliers.size());
 }
 
 Result<void> plot_motions(const shape::FeatureLayout& layout, const Path& path,

@@ -10,12 +10,15 @@ namespace {
 
 /// The most rows that a start is chosen on.
 constexpr Index kStartRows = 32768;
+/// Of each flow; see mixture.hpp.
+constexpr double kTailWeight = 0.01;
 
 /// Whether at least `count` of the rows differ. It stops as soon as that is known.
-bool has_distinct_rows(const Matrix<double>& samples, Index count) {
+bool has_distinct_rows(const ClusterProblem& problem, std::span<const Index> rows, Index count) {
   std::set<std::vector<double>> seen;
-  for (Index i = 0; i < samples.rows() && std::ssize(seen) < count; ++i) {
-    seen.emplace(samples.row(i).begin(), samples.row(i).end());
+  for (Index i = 0; i < std::ssize(rows) && std::ssize(seen) < count; ++i) {
+    const RowVector<double> row = problem.samples(rows[i], problem.columns);
+    seen.emplace(row.begin(), row.end());
   }
   return std::ssize(seen) >= count;
 }
@@ -54,12 +57,15 @@ Result<EmRun> run_em_with_care(const ClusterProblem& problem, const Beginning& b
 
 /// The start's Gaussians as the mixture, after exact EM on all the rows that count.
 Result<EmRun> gaussians_alone(const ClusterProblem& problem, const Beginning& beginning,
-                              std::span<const Index> rows, EmRun run) {
-  const Subset all = problem.take(rows);
-  DIFFEO_ASSIGN(
-      const GaussianMixture fitted,
-      refine_gaussian_mixture(all.samples, responsibilities_of(beginning.gaussians, all.samples),
-                              beginning.form, all.priors));
+                              std::span<const Index> rows, EmRun run, Random& random) {
+  GaussianMixture fitted = beginning.gaussians;
+  if (beginning.start != Start::gaussian || fitted.responsibilities.rows() < std::ssize(rows)) {
+    const Subset all = problem.take(rows, random);
+    DIFFEO_ASSIGN(fitted,
+                  refine_gaussian_mixture(
+                      all.samples, responsibilities_of(fitted, all.samples, beginning.form.threads),
+                      beginning.form, all.priors));
+  }
   run.weights = fitted.weights;
   for (const Gaussian& gaussian : fitted.gaussians) {
     run.flows.push_back({problem.shape, repeated(gaussian, beginning.form.frames)});
@@ -131,7 +137,8 @@ Result<Clustering> cluster(ConstMatrixRef<double> samples, const ClusterOptions&
   }
 
   Random random(options.seed);
-  ClusterProblem problem{samples, priors};
+  ClusterProblem problem{samples, priors, indices(samples.cols())};
+  problem.rounding_steps = rounding_steps(samples);
   problem.split =
       split_rows(samples, Vector<double>::Ones(samples.rows()), options.validation, random);
   Clustering result{.mixture = {shape}, .outliers = problem.split.outliers};
@@ -142,13 +149,13 @@ Result<Clustering> cluster(ConstMatrixRef<double> samples, const ClusterOptions&
   std::vector<Index> start_rows = some_of(kept, kStartRows, priors, random);
   std::sort(start_rows.begin(), start_rows.end());
   DIFFEO_ASSIGN(result.mixture.variables,
-                choose_variables(problem.take(start_rows), options, result.ranking));
+                choose_variables(problem.take(start_rows, random), options, result.ranking));
   problem.columns = columns_of(shape, result.mixture.variables);
   problem.shape = {shape.rows, std::ssize(result.mixture.variables)};
-  const Subset start_data = problem.take(start_rows);
-  if (!has_distinct_rows(start_data.samples, options.clusters)) {
+  if (!has_distinct_rows(problem, start_rows, options.clusters)) {
     return fail("clusters is ", options.clusters, ", but fewer samples than that differ");
   }
+  const Subset start_data = problem.take(start_rows, random);
 
   EmRun best;
   const int runs = options.start == Start::random ? std::max(options.restarts, 1) : 1;
@@ -159,7 +166,7 @@ Result<Clustering> cluster(ConstMatrixRef<double> samples, const ClusterOptions&
       DIFFEO_ASSIGN(run, run_em_with_care(problem, beginning, start_data, options, random));
     }
     if (run.flows.empty()) {
-      DIFFEO_ASSIGN(run, gaussians_alone(problem, beginning, kept, std::move(run)));
+      DIFFEO_ASSIGN(run, gaussians_alone(problem, beginning, kept, std::move(run), random));
       run.score = run.history.back();
     }
     result.start = beginning.start;
@@ -170,10 +177,12 @@ Result<Clustering> cluster(ConstMatrixRef<double> samples, const ClusterOptions&
   sort_clusters(best, priors);
   result.mixture.weights = std::move(best.weights);
   result.mixture.flows = std::move(best.flows);
+  if (!result.mixture.flows[0].layers.empty()) result.mixture.tail_weight = kTailWeight;
   result.history = std::move(best.history);
+  result.rounding_steps = problem.rounding_steps;
   // After a stop, the best mixture so far must still assign the samples.
   const ProgressCallback progress = [&](const Progress& now) {
-    keep_going(options.progress, now);
+    if (!keep_going(options.progress, now)) result.stop = Stop::cancelled;
     return true;
   };
   DIFFEO_ASSIGN(result.assignment,

@@ -72,7 +72,7 @@ bool is_clear_gain(const Vector<double>& gains) {
 Result<EmRun> run_em(const ClusterProblem& problem, const Beginning& beginning,
                      const Subset& start_data, const ClusterOptions& options, Random& random) {
   DIFFEO_ASSIGN(Em em, make_em(problem, beginning, start_data, options, random));
-  const Subset held_out = problem.take(problem.split.validation);
+  const Subset held_out = problem.take(problem.split.validation, random);
   DIFFEO_ASSIGN(const Em::Expectation at_start, em.expect(held_out.samples, held_out.priors));
   EmRun run{.score = at_start.log_likelihoods.mean()};
   run.history = {run.score};
@@ -89,7 +89,7 @@ Result<EmRun> run_em(const ClusterProblem& problem, const Beginning& beginning,
     em.set_learning_rate(options.learning_rate * schedule.factor(iteration));
     const Subset batch = iteration < fixed_iterations
                              ? subset(start_data.samples, parts, starting.next(options.e_step_rows))
-                             : problem.take(training.next(options.e_step_rows));
+                             : problem.take(training.next(options.e_step_rows), random);
     DIFFEO_TRY(em.iterate(batch.samples, batch.priors));
     return em.expect(held_out.samples, held_out.priors);
   };

@@ -14,8 +14,14 @@ struct ClusterProblem {
   std::vector<Index> columns;
   Shape shape;  ///< Of a sample in those columns.
   Split split;
+  Vector<double> rounding_steps;  ///< Of all the table's columns.
 
-  Subset take(std::span<const Index> rows) const { return subset(samples, priors, rows, columns); }
+  /// These rows in the problem's columns, with fresh noise in the rounded ones.
+  Subset take(std::span<const Index> rows, Random& random) const {
+    Subset taken = subset(samples, priors, rows, columns);
+    add_rounding_noise(taken.samples, rounding_steps(columns), random);
+    return taken;
+  }
 };
 
 struct EmRun {

@@ -1,9 +1,11 @@
 #include "diffeo/flows/cluster/gaussian_mixture.hpp"
 
 #include <cmath>
-#include <numbers>
+#include <map>
+#include <set>
 
-#include "cluster/rows.hpp"
+#include "cluster/k_means.hpp"
+#include "cluster/radii.hpp"
 #include "diffeo/core/parallel.hpp"
 
 namespace diffeo::flows {
@@ -12,6 +14,8 @@ namespace {
 constexpr Index kRestartRows = 2048;
 /// An emptied cluster keeps its Gaussian and this many samples' worth of weight.
 constexpr double kLeastMass = 1e-9;
+/// The M step passes over samples with less responsibility, which is most of them.
+constexpr double kLeastShare = 1e-12;
 
 Result<void> check_gaussian_problem(ConstMatrixRef<double> samples,
                                     const GaussianMixtureOptions& options, const Priors& priors) {
@@ -30,85 +34,78 @@ Result<void> check_gaussian_problem(ConstMatrixRef<double> samples,
   return validate(priors, samples.rows(), options.clusters);
 }
 
-/// log p_k(x), summed over each sample's frames.
-Matrix<double> gaussian_log_densities(const std::vector<Gaussian>& gaussians,
-                                      ConstMatrixRef<double> samples, int threads) {
-  constexpr Index kChunk = 1024;
-  const Index width = gaussians[0].mean.size();
-  Matrix<double> result = Matrix<double>::Zero(samples.rows(), std::ssize(gaussians));
-  parallel_for((samples.rows() + kChunk - 1) / kChunk, threads, [&](Index chunk, int) {
-    const Index count = std::min(kChunk, samples.rows() - chunk * kChunk);
-    Matrix<double> frame;
-    for (Index k = 0; k < result.cols(); ++k) {
-      const GaussianView gaussian = gaussians[k].view();
-      auto sum = result.col(k).segment(chunk * kChunk, count).array();
-      for (Index column = 0; column < samples.cols(); column += width) {
-        frame = samples.block(chunk * kChunk, column, count, width);
-        gaussian.whiten(frame);
-        sum -= gaussian.log_determinant() + 0.5 * width * std::log(2 * std::numbers::pi);
-        for (Index j = 0; j < width; ++j) sum -= 0.5 * frame.col(j).array().square();
-      }
-    }
-  });
-  return result;
+/// The E step. It returns the mean log-likelihood.
+double expect(const GaussianMixture& mixture, ConstMatrixRef<double> samples, const Priors& priors,
+              int threads, Matrix<double>& responsibilities) {
+  std::vector<GaussianView> views;
+  for (const Gaussian& gaussian : mixture.gaussians) views.push_back(gaussian.view());
+  const Index frames = samples.cols() / views[0].dimension();
+  responsibilities.resize(samples.rows(), std::ssize(views));
+  find_squared_radii(views, samples, responsibilities, threads);
+  for (Index k = 0; k < responsibilities.cols(); ++k) {
+    auto terms = responsibilities.col(k).array();
+    terms = static_cast<double>(frames) * views[k].log_peak() - 0.5 * terms;
+  }
+  return to_responsibilities(responsibilities, mixture.weights, priors).mean();
 }
 
-/// Assigns each point to the nearest of some centres. A labelled cluster's centre is the mean of
-/// its labelled points. The others are random points: if `spread`, drawn in proportion to their
-/// squared distance from the centres so far (k-means++), which outliers would always win.
-std::vector<Index> random_partition(const Matrix<double>& points, const Priors& priors,
-                                    Index clusters, bool spread, Random& random) {
-  const Index n = points.rows();
-  Matrix<double> sums = Matrix<double>::Zero(clusters, points.cols());
-  Vector<double> counts = Vector<double>::Zero(clusters);
-  for (Index i = 0; i < n; ++i) {
-    if (priors.label(i) == kUnlabelled) continue;
-    sums.row(priors.label(i)) += points.row(i);
-    ++counts[priors.label(i)];
-  }
-
-  std::vector<Index> nearest(n, kUnlabelled);
-  Vector<double> distances = Vector<double>::Constant(n, HUGE_VAL);
-  const auto add_centre = [&](Index k, const RowVector<double>& centre) {
-    const Vector<double> to_centre = (points.rowwise() - centre).rowwise().squaredNorm();
-    for (Index i = 0; i < n; ++i) nearest[i] = to_centre[i] < distances[i] ? k : nearest[i];
-    distances = distances.cwiseMin(to_centre);
-  };
-  for (Index k = 0; k < clusters; ++k) {
-    if (counts[k] > 0) add_centre(k, sums.row(k) / counts[k]);
-  }
-  for (Index k = 0; k < clusters; ++k) {
-    if (counts[k] > 0) continue;
-    const bool weighted = spread && nearest[0] != kUnlabelled;
-    const Vector<double> chances = weighted ? distances : distances.cwiseSign();
-    double left = random.uniform() * chances.sum();
-    Index i = 0;
-    while (i < n - 1 && (left -= chances[i]) >= 0) ++i;
-    add_centre(k, points.row(i));
-  }
-  for (Index i = 0; i < n; ++i) {
-    if (priors.label(i) != kUnlabelled) nearest[i] = priors.label(i);
-  }
-  return nearest;
+/// The M step for one cluster.
+Result<Gaussian> maximize(ConstMatrixRef<double> frames, ConstVectorRef<double> responsibilities,
+                          const Vector<double>& floor, const GaussianMixtureOptions& options) {
+  Vector<double> shares = responsibilities.replicate(options.frames, 1);
+  for (double& share : shares) share = share < kLeastShare ? 0 : share;
+  return fit_gaussian(frames, shares, floor, options.diagonal);
 }
 
-/// The labelled rows alone as responsibilities, if each cluster has enough for a covariance.
-std::optional<Matrix<double>> labels_alone(const Subset& data,
-                                           const GaussianMixtureOptions& options) {
-  std::vector<Index> labels(data.samples.rows());
-  for (Index i = 0; i < std::ssize(labels); ++i) labels[i] = data.priors.label(i);
-  Matrix<double> responsibilities = one_hot(labels, options.clusters);
+/// By how much a Gaussian's log-likelihood for the samples that it was fitted to exceeds that for
+/// as many fresh ones: its parameters, times n / (n - d - 2) (Hurvich and Tsai, 1989).
+double optimism(double samples, double d, bool diagonal) {
+  const double parameters = diagonal ? 2 * d : d * (d + 3) / 2;
+  return parameters * samples / std::max(samples - (diagonal ? 1 : d) - 2, 1.0);
+}
+
+/// Whether each cluster has labelled rows enough for a covariance.
+bool labels_suffice(const Subset& data, const GaussianMixtureOptions& options) {
   const double needed = options.diagonal ? 10 : 2.0 * data.samples.cols() / options.frames + 10;
-  if (responsibilities.colwise().sum().minCoeff() * options.frames < needed) return std::nullopt;
-  return responsibilities;
+  const double fewest = one_hot(labels_of(data), options.clusters).colwise().sum().minCoeff();
+  return fewest * options.frames >= needed;
 }
 
-bool is_better(const GaussianMixture& one, const GaussianMixture& other) {
-  if (one.collapsed != other.collapsed) return other.collapsed;
-  return one.history.back() > other.history.back();
+/// The same for any numbering of the clusters.
+std::vector<Index> renumbered(std::vector<Index> partition) {
+  std::map<Index, Index> numbers;
+  for (Index& cluster : partition)
+    cluster = numbers.try_emplace(cluster, std::ssize(numbers)).first->second;
+  return partition;
+}
+
+/// The different partitions that the restarts begin with.
+std::vector<std::vector<Index>> first_partitions(const Subset& data,
+                                                 const GaussianMixtureOptions& options) {
+  if (labels_suffice(data, options)) return {labels_of(data)};
+  const Matrix<double> means = mean_frames(data.samples, options.frames);
+  const Subset scaled{standardized(means), data.priors};
+  // Where the columns share their unit, as pixels do, the wide ones usually matter most.
+  const Subset plain{means.rowwise() - means.colwise().mean(), data.priors};
+  std::vector<std::vector<Index>> partitions(options.restarts);
+  parallel_for(options.restarts, options.threads, [&](Index run, int) {
+    Random random(options.seed, run + 1);
+    partitions[run] =
+        run % 4 == 3 ? random_partition(scaled, options.clusters, random)
+                     : k_means_partition(run % 4 == 1 ? plain : scaled, options.clusters, random);
+  });
+  std::set<std::vector<Index>> seen;
+  std::erase_if(partitions,
+                [&](const auto& each) { return !seen.insert(renumbered(each)).second; });
+  return partitions;
 }
 
 }  // namespace
+
+bool is_better(const GaussianMixture& one, const GaussianMixture& other) {
+  if (one.collapsed != other.collapsed) return other.collapsed;
+  return one.fresh_log_likelihood > other.fresh_log_likelihood;
+}
 
 Result<GaussianMixture> refine_gaussian_mixture(ConstMatrixRef<double> samples,
                                                 Matrix<double> responsibilities,
@@ -123,8 +120,7 @@ Result<GaussianMixture> refine_gaussian_mixture(ConstMatrixRef<double> samples,
   using Table = Eigen::Ref<const Matrix<double>>;
   const Table frames = options.frames > 1 ? Table(stacked) : Table(samples);
   const Vector<double> floor = noise_floor(frames);
-  DIFFEO_ASSIGN(const Gaussian overall,
-                fit_gaussian(frames, Vector<double>(), floor, options.diagonal));
+  DIFFEO_ASSIGN(const Gaussian overall, fit_gaussian(frames, Vector<double>(), floor, true));
 
   GaussianMixture mixture{.gaussians = std::vector(options.clusters, overall),
                           .responsibilities = std::move(responsibilities)};
@@ -136,17 +132,19 @@ Result<GaussianMixture> refine_gaussian_mixture(ConstMatrixRef<double> samples,
     mixture.weights = options.fixed_weights ? Vector<double>::Ones(options.clusters) : masses;
     mixture.weights /= mixture.weights.sum();
     parallel_for(options.clusters, threads, [&](Index k, int) {
-      const Vector<double> shares = mixture.responsibilities.col(k).replicate(options.frames, 1);
-      Result<Gaussian> fitted = fit_gaussian(frames, shares, floor, options.diagonal);
+      Result<Gaussian> fitted = maximize(frames, mixture.responsibilities.col(k), floor, options);
       if (fitted && masses[k] > kLeastMass) mixture.gaussians[k] = *std::move(fitted);
     });
     const double needed = options.diagonal ? 1.5 : frames.cols() + 0.5;
     mixture.collapsed = masses.minCoeff() * options.frames < needed;
 
-    mixture.responsibilities = gaussian_log_densities(mixture.gaussians, samples, threads);
-    history.push_back(
-        to_responsibilities(mixture.responsibilities, mixture.weights, priors).mean());
+    history.push_back(expect(mixture, samples, priors, threads, mixture.responsibilities));
     if (iteration > 0 && history[iteration] - history[iteration - 1] < options.tolerance) break;
+  }
+  mixture.fresh_log_likelihood = history.back();
+  for (const double mass : mixture.responsibilities.colwise().sum().eval()) {
+    mixture.fresh_log_likelihood -=
+        optimism(mass * options.frames, frames.cols(), options.diagonal) / samples.rows();
   }
   return mixture;
 }
@@ -156,37 +154,34 @@ Result<GaussianMixture> fit_gaussian_mixture(ConstMatrixRef<double> samples,
                                              const Priors& priors) {
   DIFFEO_TRY(check_gaussian_problem(samples, options, priors));
   Random random(options.seed);
-  const Index limit = std::max(kRestartRows, 20 * options.clusters);
+  const Index needed = options.diagonal ? 0 : 3 * samples.cols() / options.frames;
+  const Index limit = std::max(kRestartRows, (20 + needed) * options.clusters);
   const Subset some =
       subset(samples, priors, some_of(indices(samples.rows()), limit, priors, random));
-  const Matrix<double> points = standardized(mean_frames(some.samples, options.frames));
-  const std::optional<Matrix<double>> supervised = labels_alone(some, options);
+  const std::vector<std::vector<Index>> partitions = first_partitions(some, options);
 
   // Ten times the tolerance is enough to tell the optima apart.
   GaussianMixtureOptions rough = options;
   rough.tolerance *= 10;
-  std::vector<Result<GaussianMixture>> runs(supervised ? 1 : options.restarts, Error{});
+  std::vector<Result<GaussianMixture>> runs(partitions.size(), Error{});
   parallel_for(std::ssize(runs), options.threads, [&](Index run, int) {
-    Random own(options.seed, run + 1);
-    Matrix<double> start =
-        supervised
-            ? *supervised
-            : one_hot(random_partition(points, some.priors, options.clusters, run % 2 == 0, own),
-                      options.clusters);
-    runs[run] = refine_gaussian_mixture(some.samples, std::move(start), rough, some.priors);
+    runs[run] = refine_gaussian_mixture(some.samples, one_hot(partitions[run], options.clusters),
+                                        rough, some.priors);
   });
   const GaussianMixture* best = nullptr;
   for (const Result<GaussianMixture>& run : runs) {
     DIFFEO_TRY(run);
     if (best == nullptr || is_better(*run, *best)) best = &*run;
   }
-  return refine_gaussian_mixture(samples, responsibilities_of(*best, samples), options, priors);
+  return refine_gaussian_mixture(samples, responsibilities_of(*best, samples, options.threads),
+                                 options, priors);
 }
 
-Matrix<double> responsibilities_of(const GaussianMixture& mixture, ConstMatrixRef<double> samples) {
-  Matrix<double> terms = gaussian_log_densities(mixture.gaussians, samples, 1);
-  to_responsibilities(terms, mixture.weights);
-  return terms;
+Matrix<double> responsibilities_of(const GaussianMixture& mixture, ConstMatrixRef<double> samples,
+                                   int threads) {
+  Matrix<double> responsibilities;
+  expect(mixture, samples, {}, threads, responsibilities);
+  return responsibilities;
 }
 
 }  // namespace diffeo::flows

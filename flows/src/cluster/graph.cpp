@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 
 #include "cluster/neighbours.hpp"
 #include "cluster/rows.hpp"
-#include "diffeo/core/parallel.hpp"
 
 namespace diffeo::flows {
 namespace {
 
 constexpr int kNeighbours = 4;
+constexpr float kFar = std::numeric_limits<float>::infinity();
 
 /// All lengths in this file are squared.
 struct Edge {
@@ -22,33 +23,29 @@ struct Edge {
 };
 
 /// c_i. Copies of a point are no neighbours, or whole-number data would be all gaps.
-Eigen::ArrayXf core_distances(const Matrix<float>& points, int threads) {
-  Eigen::ArrayXf cores(points.rows());
-  parallel_for(points.rows(), threads, [&](Index i, int) {
-    std::array<float, kNeighbours> nearest;
-    nearest.fill(kFar);
-    for (float distance : distances_to(points, points.row(i))) {
-      if (distance >= nearest.back() || distance == 0) continue;
-      for (float& kept : nearest) {
-        if (distance < kept) std::swap(distance, kept);
-      }
+float core_distance(ConstVectorRef<double> squares, double point_square) {
+  const double rounding = 1e-13 * point_square;
+  std::array<double, kNeighbours> nearest;
+  nearest.fill(kFar);
+  for (double square : squares) {
+    if (square >= nearest.back() || square <= rounding) continue;
+    for (double& kept : nearest) {
+      if (square < kept) std::swap(square, kept);
     }
-    cores[i] = nearest.back();
-  });
-  return cores;
+  }
+  return static_cast<float>(nearest.back());
 }
 
 /// Prim's algorithm. The edges come back from short to long.
-std::vector<Edge> spanning_tree(const Matrix<float>& points, Eigen::ArrayXf cores) {
-  const Index n = points.rows();
+std::vector<Edge> spanning_tree(const Matrix<float>& distances, Eigen::ArrayXf cores) {
+  const Index n = distances.rows();
   Eigen::ArrayXf to_tree = Eigen::ArrayXf::Constant(n, kFar);
   Eigen::ArrayXi via = Eigen::ArrayXi::Zero(n);
   std::vector<Edge> edges;
   for (Index newest = 0; std::ssize(edges) < n - 1;) {
     const float own_core = cores[newest];
     cores[newest] = to_tree[newest] = kFar;  // No edge leads to a point of the tree again.
-    const Eigen::ArrayXf lengths =
-        distances_to(points, points.row(newest)).max(cores).max(own_core);
+    const Eigen::ArrayXf lengths = distances.col(newest).array().max(cores).max(own_core);
 #pragma omp simd
     for (Index i = 0; i < n; ++i)
       via[i] = lengths[i] < to_tree[i] ? static_cast<int>(newest) : via[i];
@@ -155,29 +152,36 @@ Result<GraphPartition> graph_partition(ConstMatrixRef<double> samples, const Gra
   }
   DIFFEO_TRY(validate_samples(samples, samples.cols()));
   DIFFEO_TRY(validate(priors, samples.rows(), options.clusters));
-  const Matrix<float> all = standardized(samples).cast<float>();
+  const Matrix<double> all = standardized(samples);
   Random random(options.seed);
   const std::vector<Index> rows = some_of(indices(all.rows()), options.points, priors, random);
-  const Matrix<float> points = rows_of(all, rows);
-  std::vector<Index> labels(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) labels[i] = priors.label(rows[i]);
+  const Subset some = subset(all, priors, rows);
+  const Matrix<double>& points = some.samples;
+  const std::vector<Index> labels = labels_of(some);
 
-  const Eigen::ArrayXf cores = core_distances(points, options.threads);
+  Matrix<float> distances(points.rows(), points.rows());
+  Eigen::ArrayXf cores(points.rows());
+  for_each_query(points, points, options.threads, [&](Index i, VectorRef<double> squares) {
+    distances.col(i) = squares.cast<float>();
+    cores[i] = core_distance(squares, points.row(i).squaredNorm());
+  });
   if (!cores.allFinite()) return fail("too few of the points differ for a neighbourhood graph");
-  std::vector<Edge> edges = spanning_tree(points, cores);
+  std::vector<Edge> edges = spanning_tree(distances, cores);
   // A clear gap between large groups counts for more than a wider one around a small group.
   Result<std::vector<Index>> parts = parts_of(edges, labels, options.clusters, 0.3);
   if (!parts || narrowest_gap(edges, *parts, cores, options.clusters) < kClearGap) {
     parts = parts_of(edges, labels, options.clusters, 0.05);
   }
   DIFFEO_TRY(parts);
-  GraphPartition result{std::vector<Index>(all.rows()),
+  GraphPartition result{std::vector<Index>(all.rows(), kUnlabelled),
                         narrowest_gap(edges, *parts, cores, options.clusters)};
-  parallel_for(all.rows(), options.threads, [&](Index i, int) {
-    const Index label = priors.label(i);
-    result.clusters[i] =
-        label != kUnlabelled ? label : (*parts)[place_of_minimum(distances_to(points, all.row(i)))];
-  });
+  if (options.assign_all && points.rows() < all.rows()) {
+    for_each_query(points, all, options.threads, [&](Index i, VectorRef<double> squares) {
+      result.clusters[i] = priors.label(i);
+      if (priors.label(i) == kUnlabelled) result.clusters[i] = (*parts)[place_of_minimum(squares)];
+    });
+  }
+  for (std::size_t i = 0; i < rows.size(); ++i) result.clusters[rows[i]] = (*parts)[i];
   return result;
 }
 

@@ -4,10 +4,38 @@
 #include <cmath>
 #include <limits>
 
+#include "cluster/radii.hpp"
 #include "cluster/rows.hpp"
+#include "cluster/tail.hpp"
 #include "diffeo/core/elementary.hpp"
 
 namespace diffeo::flows {
+namespace {
+
+/// log p_k(x), with a row for each sample and a column for each cluster.
+Result<void> find_log_densities(const Mixture& mixture, const Matrix<double>& samples,
+                                const DensityOptions& options, MatrixRef<double> terms) {
+  std::vector<GaussianView> gaussians;
+  for (const Flow<float>& flow : mixture.flows) gaussians.push_back(flow.gaussian.view());
+  find_squared_radii(gaussians, samples, terms, options.threads);
+  for (Index k = 0; k < mixture.size(); ++k) {
+    Scores scores{gaussians[k].log_peak() - 0.5 * terms.col(k).array()};
+    // A Gaussian is done, unless there is a row to name in an error.
+    if (!mixture.flows[k].layers.empty() || !std::isfinite(scores.log_density.sum())) {
+      DIFFEO_ASSIGN(scores, log_density(mixture.flows[k], samples, options));
+    }
+    if (mixture.tail_weight > 0) {
+      const Tail tail(gaussians[k], mixture.tail_weight);
+      for (Index i = 0; i < samples.rows(); ++i) {
+        scores.log_density[i] = tail.added_to(scores.log_density[i], terms(i, k));
+      }
+    }
+    terms.col(k) = scores.log_density;
+  }
+  return {};
+}
+
+}  // namespace
 
 Index Priors::label(Index row) const {
   if (!has(row)) return kUnlabelled;
@@ -35,6 +63,9 @@ Result<void> validate(const Mixture& mixture) {
   }
   if (!(mixture.weights.array() > 0).all() || !(std::abs(mixture.weights.sum() - 1) < 1e-6)) {
     return fail("the mixture's weights must be positive, and sum to 1");
+  }
+  if (!(mixture.tail_weight >= 0 && mixture.tail_weight < 1)) {
+    return fail("tail_weight is ", mixture.tail_weight, "; it must be at least 0, and below 1");
   }
   DIFFEO_TRY(validate(std::span<const Layer>(), mixture.shape));
   for (const Index variable : mixture.variables) {
@@ -114,6 +145,7 @@ Result<Assignment> classify(const Mixture& mixture, ConstMatrixRef<double> sampl
   DIFFEO_TRY(validate(priors, samples.rows(), mixture.size()));
   const Index n = samples.rows();
   const std::vector<Index> columns = columns_of(mixture.shape, mixture.variables);
+  DIFFEO_TRY(validate(options));
   DensityOptions quiet = options;
   quiet.progress = {};
 
@@ -124,17 +156,16 @@ Result<Assignment> classify(const Mixture& mixture, ConstMatrixRef<double> sampl
     const Index count = std::min(kBlock, n - first);
     const Subset block = subset(samples, priors, indices(count, first), columns);
     auto terms = result.probabilities.middleRows(first, count);
-    for (Index k = 0; k < mixture.size(); ++k) {
-      const Result<Scores> scores = log_density(mixture.flows[k], block.samples, quiet);
-      if (!scores) {
-        return first == 0 ? scores.error()
-                          : fail("after row ", first, ", ", scores.error().message);
-      }
-      terms.col(k) = scores->log_density;
+    if (const Result<void> found = find_log_densities(mixture, block.samples, quiet, terms);
+        !found) {
+      return first == 0 ? found.error() : fail("after row ", first, ", ", found.error().message);
     }
-    Matrix<double> without_priors = terms;
-    result.log_density.segment(first, count) = to_responsibilities(without_priors, mixture.weights);
-    to_responsibilities(terms, mixture.weights, block.priors);
+    Matrix<double> with_priors;
+    if (!block.priors.entries.empty()) with_priors = terms;
+    result.log_density.segment(first, count) = to_responsibilities(terms, mixture.weights);
+    if (with_priors.size() == 0) continue;
+    to_responsibilities(with_priors, mixture.weights, block.priors);
+    terms = with_priors;
   }
   result.clusters = likeliest(result.probabilities);
   return result;

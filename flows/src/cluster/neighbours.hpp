@@ -1,30 +1,26 @@
 /// @file
-/// Nearest neighbours by looking at every point, which vectorises and needs no tree.
+/// Distances between all pairs of rows, as one matrix product, since
+///
+///     |x - y|^2 = |x|^2 + |y|^2 - 2 x . y.
+///
+/// That is fast in any dimension and needs no tree. It cancels, so the rows should be centred.
 #pragma once
 
 #include <algorithm>
-#include <limits>
-#include <vector>
 
+#include "diffeo/core/function_ref.hpp"
 #include "diffeo/core/matrix.hpp"
 
 namespace diffeo::flows {
 
-inline constexpr float kFar = std::numeric_limits<float>::infinity();
-
-inline Matrix<float> rows_of(const Matrix<float>& points, const std::vector<Index>& rows) {
-  return points(rows, Eigen::seqN(0, points.cols()));
-}
-
-/// The squared distance of each row from `point`.
-inline Eigen::ArrayXf distances_to(const Matrix<float>& points, const RowVector<float>& point) {
-  Eigen::ArrayXf squares = (points.col(0).array() - point[0]).square();
-  for (Index j = 1; j < points.cols(); ++j) squares += (points.col(j).array() - point[j]).square();
-  return squares;
-}
+/// Calls visit(i, squares) for each row i of `queries`, with its squared distance from each row of
+/// `points`. Rounding may leave a copy of the query a little above or below 0.
+void for_each_query(ConstMatrixRef<double> points, ConstMatrixRef<double> queries, int threads,
+                    FunctionRef<void(Index, VectorRef<double>)> visit);
 
 /// Where the smallest entry is. Two passes are faster than one that tracks the index.
-inline Index place_of_minimum(const Eigen::ArrayXf& values) {
+template <class Values>
+Index place_of_minimum(const Values& values) {
   return std::find(values.begin(), values.end() - 1, values.minCoeff()) - values.begin();
 }
 

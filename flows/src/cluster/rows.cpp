@@ -21,6 +21,12 @@ Subset subset(ConstMatrixRef<double> samples, const Priors& priors, std::span<co
   return {std::move(taken), priors.of_rows(rows)};
 }
 
+std::vector<Index> labels_of(const Subset& data) {
+  std::vector<Index> labels(data.samples.rows());
+  for (Index i = 0; i < std::ssize(labels); ++i) labels[i] = data.priors.label(i);
+  return labels;
+}
+
 std::vector<Index> some_of(std::vector<Index> rows, Index limit, const Priors& priors,
                            Random& random) {
   if (std::ssize(rows) <= limit) return rows;

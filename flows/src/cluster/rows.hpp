@@ -21,6 +21,9 @@ std::vector<Index> indices(Index count, Index first = 0);
 Subset subset(ConstMatrixRef<double> samples, const Priors& priors, std::span<const Index> rows,
               std::span<const Index> columns = {});
 
+/// Each sample's label, or kUnlabelled.
+std::vector<Index> labels_of(const Subset& data);
+
 /// At most `limit` of `rows`, at random. Rows with a prior come first, up to half of the limit.
 std::vector<Index> some_of(std::vector<Index> rows, Index limit, const Priors& priors,
                            Random& random);

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "cluster/neighbours.hpp"
-#include "diffeo/core/parallel.hpp"
 
 namespace diffeo::flows {
 
@@ -18,24 +17,20 @@ std::optional<SpreadLabels> spread_labels(ConstMatrixRef<double> samples, const 
   for (const Index row : sources) labels.insert(priors.label(row));
   if (std::ssize(labels) < clusters) return std::nullopt;
 
-  const Matrix<float> all = standardized(samples).cast<float>();
-  const Matrix<float> points = rows_of(all, sources);
+  const Matrix<double> all = standardized(samples);
+  const Matrix<double> points = subset(all, {}, sources).samples;
   SpreadLabels spread{.clusters = std::vector<Index>(n),
                       .guesses = std::vector<Index>(n, kUnlabelled)};
-  Eigen::ArrayXf reach(n);  // The longest hop on the way to each row, squared.
-  parallel_for(n, threads, [&](Index i, int) {
+  Vector<double> reach(n);  // The longest hop on the way to each row, squared.
+  for_each_query(points, all, threads, [&](Index i, VectorRef<double> squares) {
     const bool labelled = priors.label(i) != kUnlabelled;
-    spread.clusters[i] = priors.label(i);
-    reach[i] = 0;
-    if (labelled) return;
-    const Eigen::ArrayXf distances = distances_to(points, all.row(i));
-    const Index nearest = place_of_minimum(distances);
-    spread.clusters[i] = priors.label(sources[nearest]);
-    reach[i] = distances[nearest];
+    const Index nearest = place_of_minimum(squares);
+    spread.clusters[i] = priors.label(labelled ? i : sources[nearest]);
+    reach[i] = labelled ? 0 : squares[nearest];
   });
 
   const auto hop = [&](Index from, Index to) {
-    const float longest = std::max(reach[from], (all.row(from) - all.row(to)).squaredNorm());
+    const double longest = std::max(reach[from], (all.row(from) - all.row(to)).squaredNorm());
     if (longest >= reach[to]) return;
     reach[to] = longest;
     spread.clusters[to] = spread.clusters[from];
@@ -43,11 +38,10 @@ std::optional<SpreadLabels> spread_labels(ConstMatrixRef<double> samples, const 
   for (Index i = 1; i < n; ++i) hop(i - 1, i);
   for (Index i = n - 1; i > 0; --i) hop(i, i - 1);
 
-  for (Index i = 0; i < points.rows(); ++i) {
-    Eigen::ArrayXf distances = distances_to(points, points.row(i));
-    distances[i] = kFar;
-    spread.guesses[sources[i]] = priors.label(sources[place_of_minimum(distances)]);
-  }
+  for_each_query(points, points, threads, [&](Index i, VectorRef<double> squares) {
+    squares[i] = HUGE_VAL;
+    spread.guesses[sources[i]] = priors.label(sources[place_of_minimum(squares)]);
+  });
   return spread;
 }
 

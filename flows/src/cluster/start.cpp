@@ -12,16 +12,8 @@ namespace {
 constexpr double kNegligibleShare = 0.03;
 constexpr Index kMaxFullColumns = 256;
 
-/// The Bayesian information criterion, per sample; less is better.
-double information_criterion(const GaussianMixture& mixture, const GaussianMixtureOptions& form) {
-  const double d = mixture.gaussians[0].mean.size();
-  const double n = mixture.responsibilities.rows();
-  const double parameters = form.clusters * (d + (form.diagonal ? d : d * (d + 1) / 2));
-  return parameters * std::log(n) / (2 * n) - mixture.history.back();
-}
-
-/// The likeliest Gaussian mixture, with full covariances if there are samples enough. If not, they
-/// are diagonal or, where that fits better, shared by a sample's frames.
+/// The best Gaussian mixture, with full covariances if there are samples enough. If not, they are
+/// diagonal, unless another form promises more: full ones after all, or one shared by all frames.
 Result<Beginning> gaussian_start(const Subset& data, const ClusterOptions& options) {
   const Index d = data.samples.cols();
   const Index per_cluster = data.samples.rows() / options.clusters;
@@ -32,17 +24,17 @@ Result<Beginning> gaussian_start(const Subset& data, const ClusterOptions& optio
                            .threads = options.threads}};
   if (options.restarts > 0) plain.form.restarts = options.restarts;
   DIFFEO_ASSIGN(plain.gaussians, fit_gaussian_mixture(data.samples, plain.form, data.priors));
-  if (options.sample_rows == 1 || !plain.form.diagonal) return plain;
+  if (!plain.form.diagonal) return plain;
 
-  Beginning shared{.form = plain.form};
-  shared.form.frames = options.sample_rows;
-  shared.form.diagonal =
-      per_cluster * options.sample_rows < 5 * (d / options.sample_rows) || d > kMaxFullCovariance;
-  DIFFEO_ASSIGN(shared.gaussians, fit_gaussian_mixture(data.samples, shared.form, data.priors));
-  return information_criterion(shared.gaussians, shared.form) <
-                 information_criterion(plain.gaussians, plain.form)
-             ? shared
-             : plain;
+  const Index frames = options.sample_rows;
+  const Index width = d / frames;
+  Beginning other{.form = plain.form};
+  other.form.frames = frames;
+  other.form.diagonal =
+      per_cluster * frames < 2 * width || width > kMaxFullColumns || d > kMaxFullCovariance;
+  if (frames == 1 && other.form.diagonal) return plain;
+  DIFFEO_ASSIGN(other.gaussians, fit_gaussian_mixture(data.samples, other.form, data.priors));
+  return is_better(other.gaussians, plain.gaussians) ? other : plain;
 }
 
 Result<Beginning> random_start(const Subset& data, const ClusterOptions& options, int run) {
@@ -60,11 +52,23 @@ Result<Beginning> random_start(const Subset& data, const ClusterOptions& options
 }
 
 std::vector<Index> fitted_clusters(const Beginning& beginning, const Subset& data) {
-  return likeliest(responsibilities_of(beginning.gaussians, data.samples));
+  return likeliest(responsibilities_of(beginning.gaussians, data.samples, beginning.form.threads));
 }
 
-/// The spread labels, if neighbours predict labels better than the Gaussians do, by two standard
-/// errors.
+/// Of the rows that have a part, the share whose cluster is another.
+double stray_share(const std::vector<Index>& clusters, const std::vector<Index>& parts) {
+  double strays = 0;
+  double count = 0;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (parts[i] == kUnlabelled) continue;
+    ++count;
+    strays += clusters[i] != parts[i];
+  }
+  return strays / count;
+}
+
+/// The spread labels, if neighbours predict labels better than the Gaussians do, by a standard
+/// error.
 std::optional<SpreadLabels> labels_beyond(const Beginning& beginning, const Subset& data) {
   const GaussianMixtureOptions& form = beginning.form;
   Random random(form.seed);
@@ -80,7 +84,7 @@ std::optional<SpreadLabels> labels_beyond(const Beginning& beginning, const Subs
     wins += spread->guesses[i] == data.priors.label(i);
     losses += fitted[i] == data.priors.label(i);
   }
-  if (wins - losses > 2 * std::sqrt(wins + losses)) return spread;
+  if (wins - losses > std::sqrt(wins + losses)) return spread;
   return std::nullopt;
 }
 
@@ -103,25 +107,30 @@ Result<Beginning> choose_start(const Subset& data, const ClusterOptions& options
   if (options.start == Start::gaussian || options.clusters == 1) return beginning;
   const GaussianMixtureOptions& form = beginning.form;
 
-  const GraphOptions search{
-      .clusters = options.clusters, .seed = options.seed, .threads = options.threads};
-  const Result<GraphPartition> graph =
-      graph_partition(mean_frames(data.samples, form.frames), search, data.priors);
-  if (graph && graph->gap >= kClearGap) {
+  // Finding the nearest point of the graph for every other row takes longer than all else here.
+  const auto partition = [&](bool assign_all) {
+    return graph_partition(mean_frames(data.samples, form.frames),
+                           {.clusters = options.clusters,
+                            .seed = options.seed,
+                            .threads = options.threads,
+                            .assign_all = assign_all},
+                           data.priors);
+  };
+  bool follows_graph = false;
+  if (const Result<GraphPartition> graph = partition(false); graph && graph->gap >= kClearGap) {
     DIFFEO_ASSIGN(beginning.gaussians,
                   refine_gaussian_mixture(data.samples, one_hot(graph->clusters, form.clusters),
                                           form, data.priors));
-    const std::vector<Index> fitted = fitted_clusters(beginning, data);
-    double strays = 0;
-    for (Index i = 0; i < std::ssize(fitted); ++i) strays += fitted[i] != graph->clusters[i];
-    if (strays > kNegligibleShare * std::ssize(fitted))
-      return graph_start(data, form, graph->clusters);
+    follows_graph =
+        stray_share(fitted_clusters(beginning, data), graph->clusters) > kNegligibleShare;
   }
-  if (const auto spread = labels_beyond(beginning, data))
-    return graph_start(data, form, spread->clusters);
-  if (options.start == Start::automatic) return beginning;
-  DIFFEO_TRY(graph);
-  return graph_start(data, form, graph->clusters);
+  if (!follows_graph) {
+    if (const auto spread = labels_beyond(beginning, data))
+      return graph_start(data, form, spread->clusters);
+    if (options.start == Start::automatic) return beginning;
+  }
+  DIFFEO_ASSIGN(GraphPartition graph, partition(true));
+  return graph_start(data, form, std::move(graph.clusters));
 }
 
 Gaussian repeated(const Gaussian& frame, Index frames) {

@@ -3,11 +3,10 @@
 /// both of two moons in half, and flows fit any partition about equally well. Gaps can:
 ///
 /// 1. If the neighbourhood graph has a clear gap, Gaussians are fitted from its parts. If they
-/// stray
-///    from them, the parts are the start, and the flows learn their shapes before the first E step.
-/// 2. If neighbours predict the labels clearly better than the Gaussians do, the labels are spread
+///    stray from them, the parts are the start, which the flows learn before the first E step.
+/// 2. If neighbours predict the labels better than the Gaussians do, the labels are spread
 ///    to the other rows, and those are the parts.
-/// 3. Otherwise the start is the Gaussians: those of step 1, or without a gap the likeliest.
+/// 3. Otherwise the start is the Gaussians: those of step 1, or without a gap the best.
 #pragma once
 
 #include "cluster/rows.hpp"

@@ -2,44 +2,15 @@
 
 #include <cmath>
 
+#include "diffeo/core/product.hpp"
 #include "diffeo/nn/evaluate.hpp"
+#include "layers/elimination.hpp"
 
 namespace diffeo::flows {
 namespace {
 
 // After its fixed terms, the roulette goes on to each further one with this probability.
 constexpr double kSurvival = 0.75;
-
-// log det A of a d x d matrix with padded columns, by LU; with `invert`, Gauss-Jordan elimination
-// also leaves the inverse in A. Since x^T (I + J) x > 0, every pivot is positive and no rows need
-// swapping. Eigen's LU allocates its permutation, and scoring must run without a heap.
-template <class S>
-S eliminate(S* a, Index d, bool invert, S* pivot_row) {
-  const Index stride = padded<S>(d);
-  double log_determinant = 0;
-  double product = 1;
-  for (Index p = 0; p < d; ++p) {
-    S* const column = a + p * stride;
-    const S pivot = column[p];
-    product *= std::abs(pivot);
-    if (p % 32 == 31) log_determinant += std::log(std::exchange(product, 1));
-
-    // Column j loses A(p, j) / pivot times column p. In place of the 0 that this would leave in
-    // row p, the inverse needs -A(p, j) / pivot, and adding 1 to the pivot puts that there.
-    const Index first = invert ? 0 : p + 1;
-    for (Index j = first; j < d; ++j) pivot_row[j] = a[p + j * stride];
-    column[p] += 1;
-    for (Index i = first / kLanes<S> * kLanes<S>; i < d; i += kLanes<S>) {
-      const Pack<S> scaled = load(column + i) * (1 / pivot);
-      for (Index j = first; j < d; ++j) {
-        store(a + i + j * stride, load(a + i + j * stride) - pivot_row[j] * scaled);
-      }
-      store(column + i, scaled);
-    }
-    column[p] = 1 / pivot;
-  }
-  return static_cast<S>(log_determinant + std::log(product));
-}
 
 template <class S>
 void add_exact(ResidualPass<S>& pass, MatrixMap<S> state, Arena& arena, bool for_gradient) {
@@ -48,14 +19,27 @@ void add_exact(ResidualPass<S>& pass, MatrixMap<S> state, Arena& arena, bool for
   pass.matrices = arena.vector<S>(stride * d * state.cols()).setZero().data();
   for (Index k = 0; k < d; ++k) pass.at.push({.axis = k}, pass.columns(k), arena);
 
-  S* const pivot_row = arena.array<S>(d).data();
   for (Index sample = 0; sample < state.cols(); ++sample) {
     S* const a = pass.matrices + sample * stride * d;
     for (Index i = 0; i < d; ++i) a[i + i * stride] += 1;
-    state(d, sample) += eliminate(a, d, for_gradient, pivot_row);
+    state(d, sample) += eliminate(a, d, for_gradient, arena);
     for (Index j = 1; j < d && for_gradient; ++j) {
       for (Index i = 0; i < j; ++i) std::swap(a[i + j * stride], a[j + i * stride]);
     }
+  }
+}
+
+template <class S>
+void add_small_determinant(const Linearization<S>& at, MatrixMap<S> state, Arena& arena) {
+  const Index width = at.network()[0].outputs();
+  const Arena::Scope scope(arena);
+  MatrixMap<S> round_trip = arena.matrix<S>(padded<S>(width), width).setZero();
+  multiply<S>(round_trip.topRows(width), at.weights(0), at.weights(1));
+  MatrixMap<S> a = arena.matrix<S>(round_trip.rows(), width);
+  for (Index sample = 0; sample < state.cols(); ++sample) {
+    for (Index j = 0; j < width; ++j) a.col(j) = at.slope(0)(j, sample) * round_trip.col(j);
+    a.diagonal().array() += 1;
+    state(state.rows() - 1, sample) += eliminate(a.data(), width, false, arena);
   }
 }
 
@@ -91,10 +75,12 @@ ResidualPass<S> apply_residual(const Network& network, const S* parameters, Matr
   auto points = state.topRows(network.dimension());
   ResidualPass<S> pass{{network, parameters, 0, points, arena, for_gradient}};
   points += pass.at.output();
-  if (method == LogDeterminant::exact) {
-    add_exact(pass, state, arena, for_gradient);
-  } else {
+  if (method != LogDeterminant::exact) {
     add_series(pass, state, terms, method == LogDeterminant::roulette, random, arena);
+  } else if (has_small_determinant(network) && !for_gradient) {
+    add_small_determinant(pass.at, state, arena);
+  } else {
+    add_exact(pass, state, arena, for_gradient);
   }
   return pass;
 }

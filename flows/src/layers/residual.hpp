@@ -6,6 +6,9 @@
 ///     log det(I + J) = -sum_k tr (-J)^k / k          converges;
 ///     d log det(I + J) = tr((I + J)^-1 dJ),          with (I + J)^-1 = sum_k (-J)^k.
 ///
+/// With one hidden layer, J = W_1 D W_0, and det(I + J) = det(I + W_0 W_1 D) (Sylvester). That
+/// matrix has the size of the hidden layer, and all samples share W_0 W_1.
+///
 /// A `state` has a sample in each column, and below it the sum of its log-determinants so far.
 #pragma once
 

@@ -11,21 +11,36 @@ constexpr Index kRuns = 200;
 
 // One wild value, such as 1e9 for "missing", would set the scale and squeeze all other rows into a
 // point. A row is left out if it lies beyond the central 99.8 % of a column (or beyond all but
-// one other row), by more than 20 times the range of that centre.
+// one other row), by more than 20 times the range of that centre. Such a code comes more than
+// once, so the copies of a column's least or greatest value count as one row.
 std::vector<Index> remove_outliers(ConstMatrixRef<double> samples, std::vector<Index>& rows) {
   const Index count = std::ssize(rows);
   if (count < 20) return {};
   const Index tail = std::max<Index>(1, count / 1000);
+  const Index most = std::max<Index>(1, count / 50);
   std::vector<bool> wild(samples.rows());
-  std::vector<double> values(count);
+  Vector<double> values(count);
   for (Index j = 0; j < samples.cols(); ++j) {
     for (Index i = 0; i < count; ++i) values[i] = samples(rows[i], j);
+    // Most columns have a centre wide enough for all values, which counting shows without sorting.
+    const double least = values.minCoeff();
+    const double greatest = values.maxCoeff();
+    const double mean = values.mean();
+    const double reach = (greatest - least) / 40;
+    if ((values.array() < mean - reach).count() > tail + most &&
+        (values.array() > mean + reach).count() > tail + most) {
+      continue;
+    }
     const auto ranked = [&](Index rank) {
       std::nth_element(values.begin(), values.begin() + rank, values.end());
       return values[rank];
     };
-    const double low = ranked(tail);
-    const double high = ranked(count - 1 - tail);
+    const auto tail_from = [&](double end) {
+      const Index copies = (values.array() == end).count();
+      return copies <= most ? tail + copies - 1 : tail;
+    };
+    const double low = ranked(tail_from(least));
+    const double high = ranked(count - 1 - tail_from(greatest));
     const double margin = 20 * (high - low);
     // A column that is constant up to rounding has no scale to judge by.
     if (margin <= 1e-10 * std::max(1.0, std::abs(low))) continue;
@@ -36,7 +51,7 @@ std::vector<Index> remove_outliers(ConstMatrixRef<double> samples, std::vector<I
   const auto end =
       std::stable_partition(rows.begin(), rows.end(), [&](Index row) { return !wild[row]; });
   // If such rows are common, they are part of the distribution.
-  if (rows.end() - end > std::max<Index>(1, count / 50)) {
+  if (rows.end() - end > most) {
     std::sort(rows.begin(), rows.end());
     return {};
   }

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cctype>
 
-#include "diffeo/io/flow.hpp"
+#include "diffeo/io/mixture.hpp"
 #include "diffeo/io/text.hpp"
 
 namespace diffeo::io {
@@ -51,24 +52,8 @@ std::string constant_layers(std::span<const flows::Layer> layers) {
   return text + "};\n\n";
 }
 
-}  // namespace
-
-std::string format_flow_header(const FlowModel& model, std::string_view name) {
-  const flows::FlowView<float> flow = model.flow.view();
-  const std::string space = namespace_for(name);
-  std::string text = fmt::format(
-      "// A normalizing flow as constant arrays, written by `diffeo export`.\n//\n"
-      "//     diffeo::flows::log_density({}::kFlow, sample, arena)\n//\n"
-      "// A sample is {} x {} numbers.\n",
-      space, flow.shape.rows, flow.shape.cols);
-  for (std::size_t i = 0; i < model.format.names.size(); ++i) {
-    text += fmt::format("//   {}: {}\n", i, quote_json(model.format.names[i]));
-  }
-  text += fmt::format(
-      "// clang-format off\n#pragma once\n\n#include \"diffeo/flows/score.hpp\"\n\nnamespace {} "
-      "{{\n\n",
-      space);
-  text +=
+std::string constant_flow(const flows::FlowView<float>& flow) {
+  std::string text =
       constant_array("kMean", flow.gaussian.mean) + constant_array("kFactor", flow.gaussian.factor);
   // An array cannot be empty.
   const bool has_layers = !flow.layers.empty();
@@ -76,9 +61,70 @@ std::string format_flow_header(const FlowModel& model, std::string_view name) {
     text += constant_layers(flow.layers) + constant_array("kParameters", flow.parameters);
   return text + fmt::format(
                     "inline constexpr diffeo::flows::FlowView<float> kFlow{{\n"
-                    "    {{{}, {}}}, {{kMean, kFactor}}, {}}};\n\n}}  // namespace {}\n",
+                    "    {{{}, {}}}, {{kMean, kFactor}}, {}}};\n\n",
                     flow.shape.rows, flow.shape.cols,
-                    has_layers ? "kLayers, kParameters" : "{}, {}", space);
+                    has_layers ? "kLayers, kParameters" : "{}, {}");
+}
+
+std::string commented_names(const std::vector<std::string>& names) {
+  std::string text;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    text += fmt::format("//   {}: {}\n", i, quote_json(names[i]));
+  }
+  return text;
+}
+
+std::string sample_comment(flows::Shape shape, const SampleFormat& format) {
+  return fmt::format("// A sample is {} x {} numbers.\n", shape.rows, shape.cols) +
+         commented_names(format.names);
+}
+
+std::string preamble(std::string_view include) {
+  return fmt::format("// clang-format off\n#pragma once\n\n#include \"diffeo/flows/{}\"\n\n",
+                     include);
+}
+
+std::string in_namespace(std::string_view name, std::string_view text) {
+  return fmt::format("namespace {0} {{\n\n{1}}}  // namespace {0}\n", name, text);
+}
+
+}  // namespace
+
+std::string format_flow_header(const FlowModel& model, std::string_view name) {
+  const std::string space = namespace_for(name);
+  return fmt::format(
+             "// A normalizing flow as constant arrays, written by `diffeo export`.\n//\n"
+             "//     diffeo::flows::log_density({}::kFlow, sample, arena)\n//\n",
+             space) +
+         sample_comment(model.flow.shape, model.format) + preamble("score.hpp") +
+         in_namespace(space, constant_flow(model.flow.view()));
+}
+
+std::string format_mixture_header(const MixtureModel& model, std::string_view name) {
+  const flows::Mixture& mixture = model.mixture;
+  std::string text;
+  std::vector<std::string> flow_names;
+  for (const flows::Flow<float>& flow : mixture.flows) {
+    const std::string cluster = fmt::format("cluster_{}", flow_names.size());
+    text += in_namespace(cluster, constant_flow(flow.view())) + '\n';
+    flow_names.push_back(cluster + "::kFlow");
+  }
+  text += constant_array<double>("kWeights", {mixture.weights.data(), mixture.flows.size()});
+  text += fmt::format(
+      "inline constexpr diffeo::Index kVariables[] = {{{}}};\n\n"
+      "inline constexpr diffeo::flows::FlowView<float> kFlows[] = {{{}}};\n\n"
+      "inline constexpr diffeo::flows::MixtureView kMixture{{\n"
+      "    {{{}, {}}}, kVariables, kWeights, kFlows, {}}};\n\n",
+      fmt::join(mixture.variables, ", "), fmt::join(flow_names, ", "), mixture.shape.rows,
+      mixture.shape.cols, mixture.tail_weight);
+  const std::string space = namespace_for(name);
+  return fmt::format(
+             "// A mixture of flows as constant arrays, written by `diffeo export`.\n//\n"
+             "//     diffeo::flows::classify({}::kMixture, sample, probabilities, arena)\n//\n",
+             space) +
+         sample_comment(mixture.shape, model.format) + "// The clusters are:\n" +
+         commented_names(model.cluster_names) + preamble("cluster/mixture_view.hpp") +
+         in_namespace(space, text);
 }
 
 }  // namespace diffeo::io

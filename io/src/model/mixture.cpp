@@ -13,6 +13,8 @@ Result<MixtureModel> described_mixture(const std::string& text) {
   MixtureModel model{{.shape = {fields.get<Index>("rows"), fields.get<Index>("cols")},
                       .variables = fields.get<std::vector<Index>>("variables")},
                      fields.get<std::vector<std::string>>("clusters")};
+  if (description.contains("tail_weight"))
+    model.mixture.tail_weight = fields.get<double>("tail_weight");
   DIFFEO_TRY(fields.result);
   return model;
 }
@@ -24,7 +26,8 @@ std::string MixtureModel::variable_name(Index variable) const {
 }
 
 Result<MixtureModel> get_mixture_model(const Tensors& file) {
-  DIFFEO_TRY(check_model(file, "mixture", "1"));
+  // Version 1 is version 2 without a tail_weight.
+  if (!check_model(file, "mixture", "1")) DIFFEO_TRY(check_model(file, "mixture", "2"));
   DIFFEO_ASSIGN(const std::string description, file.text("mixture"));
   DIFFEO_ASSIGN(MixtureModel model, described_mixture(description));
   flows::Mixture& mixture = model.mixture;
@@ -50,10 +53,11 @@ Result<void> save_mixture(const Path& path, const MixtureModel& model) {
   const flows::Mixture& mixture = model.mixture;
   DIFFEO_TRY(in_file(path, validate(mixture)));
   Tensors file;
-  mark_model(file, "mixture", "1");
+  mark_model(file, "mixture", "2");
   const Json description = {{"rows", mixture.shape.rows},
                             {"cols", mixture.shape.cols},
                             {"variables", mixture.variables},
+                            {"tail_weight", mixture.tail_weight},
                             {"clusters", model.cluster_names}};
   file.metadata["mixture"] = format_json(description);
   file.put("weights", mixture.weights);

@@ -55,7 +55,8 @@ struct Fit {
   Check best;              ///< That of `flow`.
   std::vector<Check> history;
   std::vector<Index> constant_columns;
-  std::vector<Index> outliers;  ///< Rows so far from all others that they were left out.
+  std::vector<Index> outliers;    ///< Rows so far from all others that they were left out.
+  Vector<double> rounding_steps;  ///< Of each column, as in columns.hpp.
 };
 
 /// By the forward divergence; the loss is the weighted mean of -log q. Each row is a sample, and

@@ -11,10 +11,9 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
-#include "diffeo/core/matrix.hpp"
 #include "diffeo/core/result.hpp"
+#include "diffeo/flows/columns.hpp"
 
 namespace diffeo::flows {
 
@@ -30,6 +29,8 @@ struct GaussianView {
 
   /// log det L.
   double log_determinant() const;
+  /// The log-density at the mean. Elsewhere it is less by |u|^2 / 2.
+  double log_peak() const;
   /// x to u, and back, for each row and in place.
   void whiten(MatrixRef<double> rows) const;
   void unwhiten(MatrixRef<double> rows) const;
@@ -53,14 +54,6 @@ struct Gaussian {
 
 /// The most dimensions of a Gaussian that is not diagonal.
 inline constexpr Index kMaxFullCovariance = 2048;
-
-/// The columns that vary by no more than rounding errors do: by 1e-12 of their own size, or of the
-/// widest column's deviation (or of 1, if that is less).
-std::vector<Index> constant_columns(ConstMatrixRef<double> samples);
-
-/// For each column, the smallest detail that a model should resolve: 1e-4 of its deviation, or for
-/// a constant column 1e-6 of its size. Noise of this deviation gives any data a finite density.
-Vector<double> noise_floor(ConstMatrixRef<double> samples);
 
 /// The likeliest Gaussian for the rows of `samples` plus noise of the deviations `floor`. Empty
 /// `weights` are all 1, and an empty `floor` is 0.

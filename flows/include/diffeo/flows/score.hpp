@@ -17,8 +17,8 @@ namespace diffeo::flows {
 ///
 ///     log det(I + J) = tr J - tr J^2 / 2 + tr J^3 / 3 - ...
 enum class LogDeterminant {
-  automatic,   ///< Exact where that is affordable, and otherwise `roulette`.
-  exact,       ///< By LU for a residual layer, and from the whole trace for a continuous one.
+  automatic,  ///< Exact where that is affordable, and otherwise `roulette`.
+  exact,  ///< By elimination for a residual layer, and from the whole trace for a continuous one.
   hutchinson,  ///< One v. The series ends after `terms`, which leaves a bias.
   roulette,    ///< One v. The series goes on to a random end, and is reweighted to have no bias.
 };
@@ -27,7 +27,8 @@ enum class LogDeterminant {
 struct Accuracy {
   LogDeterminant log_determinant = LogDeterminant::automatic;
   /// The most dimensions that `automatic` treats exactly. A continuous layer with one hidden
-  /// layer, or two dense ones, has a cheap trace, and is exact in any dimension.
+  /// layer, or two dense ones, has a cheap trace, and is exact in any dimension. Scores
+  /// of a residual layer with one dense hidden layer count its width instead, if that is less.
   Index exact_dimensions = 512;
   int terms = 20;
   /// Of the ODE solver, both relative and absolute, in whitened units.

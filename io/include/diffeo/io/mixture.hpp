@@ -24,6 +24,9 @@ Result<void> save_mixture(const Path& path, const MixtureModel& model);
 Result<MixtureModel> load_mixture(const Path& path);
 Result<MixtureModel> get_mixture_model(const Tensors& file);
 
+/// As format_flow_header, for NAME::kMixture, a flows::MixtureView.
+std::string format_mixture_header(const MixtureModel& model, std::string_view name);
+
 struct Labels {
   flows::Priors priors;
   /// Of all clusters: the labels in sorted order, and then numbers for the clusters without any.

@@ -62,7 +62,8 @@ struct Clustering {
   Stop stop = Stop::all_steps;
   std::vector<double>
       history;  ///< The mean held-out log-likelihood, at first and after each M step.
-  std::vector<Index> outliers;  ///< Rows so far from all others that they had no say.
+  std::vector<Index> outliers;    ///< Rows so far from all others that they had no say.
+  Vector<double> rounding_steps;  ///< Of each column, as in columns.hpp.
 };
 
 Result<Clustering> cluster(ConstMatrixRef<double> samples, const ClusterOptions& options = {},

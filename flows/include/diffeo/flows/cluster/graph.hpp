@@ -22,9 +22,10 @@ inline constexpr double kClearGap = 1.7;
 
 struct GraphOptions {
   Index clusters = 2;
-  Index points = 3000;  ///< The most in the graph. The time grows with their square.
+  Index points = 3000;  ///< The most in the graph. Time and memory grow with their square.
   std::uint64_t seed = 0;
   int threads = 0;
+  bool assign_all = true;  ///< If not, the rows outside the graph are kUnlabelled.
 };
 
 struct GraphPartition {

@@ -4,6 +4,10 @@
 ///
 ///     p(x) = sum_k w_k p_k(x)        P(k | x) = w_k p_k(x) / p(x)
 ///
+/// Far from its training data a flow's density falls at a rate that nothing has taught it, and that
+/// would decide the cluster. So a small part e of each p_k may be Student's t, with 4 degrees of
+/// freedom and the centre and scale of the flow's Gaussian: p_k = (1 - e) flow + e t.
+///
 ///     const Result<Assignment> found = classify(mixture, fresh);
 ///     use(found->clusters[0], found->probabilities.row(0));
 ///
@@ -23,6 +27,7 @@ struct Mixture {
   std::vector<Index> variables;    ///< The columns of `shape` that the flows see, in their order.
   Vector<double> weights;          ///< Positive, with the sum 1.
   std::vector<Flow<float>> flows;  ///< One for each cluster.
+  double tail_weight = 0;          ///< e.
 
   Index size() const { return weights.size(); }
 };
