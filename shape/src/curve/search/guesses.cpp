@@ -23,8 +23,9 @@ struct Hurdle {
   double part = 0;
   double slack = 0;
 };
-constexpr Hurdle kCoarseHurdle{48, 1, 0.03};
-constexpr Hurdle kFineHurdle{12, 0.1, 0.01};
+constexpr Hurdle kCoarseHurdle{96, 1, 0.03};
+constexpr Hurdle kOpenHurdle{12, 0.1, 0.01};
+constexpr Hurdle kClosedHurdle{20, 0.1, 0.01};
 constexpr Index kNeighbours = 16;
 
 /// The best rotation for a path from segment `start` of B that bends at random, by up to `bend`.
@@ -166,9 +167,9 @@ std::vector<Guess> promising_guesses(const VectorPair& pair) {
     scan(fine.q, fine.r, rotations, {.reach = reach}, neighbours);
     candidates.insert(candidates.end(), neighbours.begin(), neighbours.end());
   }
-  return guesses_of(
-      survivors(candidates, kFineHurdle, starts / (pair.turning > 0 ? 16 : 48), starts), fine,
-      rotations);
+  return guesses_of(survivors(candidates, pair.closed ? kClosedHurdle : kOpenHurdle,
+                              starts / (pair.turning > 0 ? 8 : 48), starts),
+                    fine, rotations);
 }
 
 std::vector<Guess> exhaustive_guesses(const VectorPair& pair) {
