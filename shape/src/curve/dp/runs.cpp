@@ -19,7 +19,7 @@ struct Run {
   double height = 0;  ///< The sum of |q|^2.
 };
 
-std::vector<Run> runs_of(Slopes q) {
+std::vector<Run> runs_of(const Slopes& q) {
   const double flat = kFlat * q.squaredNorm() / q.size();
   std::vector<Run> runs;
   for (int i = 0; i < q.size(); ++i) {
@@ -82,7 +82,7 @@ std::vector<RunNode> best_chain(std::span<const Run> a, std::span<const Run> b) 
 /// Lays a path through the cells, stretch by stretch.
 class RunPath {
  public:
-  RunPath(Slopes q, Slopes r) : q_(q), r_(r) { cells_.reserve(q.size() + r.size()); }
+  RunPath(const Slopes& q, const Slopes& r) : q_(q), r_(r) { cells_.reserve(q.size() + r.size()); }
 
   /// What lies between blocks gains nothing, and is crossed at an even pace.
   void cross_gap(Index end_i, Index end_j) {
