@@ -6,4 +6,6 @@ find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 target_include_directories(diffeo_io SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(diffeo_io PRIVATE fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 set_property(TARGET diffeo_io PROPERTY PKG_CONFIG_REQUIRES fmt)
-set_source_files_properties(src/image/stb.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-O2;-w")
+# The coefficients of a damaged JPEG may overflow, which must give wrong pixels and nothing worse.
+set_source_files_properties(src/image/stb.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_OPTIONS "-O2;-w;-fwrapv")

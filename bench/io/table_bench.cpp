@@ -1,6 +1,8 @@
 // A million rows of four normal numbers, through real files, on one thread.
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
+
 #include "diffeo/core/random.hpp"
 #include "diffeo/io/plot.hpp"
 #include "diffeo/io/table.hpp"
@@ -18,14 +20,25 @@ Table normal_table(std::int64_t decimals) {
   return table;
 }
 
-void table_read(benchmark::State& state) {
+void time_reading(benchmark::State& state, const std::string& text) {
   const test::Scratch folder;
-  const Path path = folder.write("table.csv", format_table(normal_table(state.range(0))));
+  const Path path = folder.write("table.csv", text);
   for ([[maybe_unused]] auto _ : state) {
     if (!read_table(path, 1)) state.SkipWithError("cannot read the table");
   }
 }
+
+void table_read(benchmark::State& state) {
+  time_reading(state, format_table(normal_table(state.range(0))));
+}
 BENCHMARK(table_read)->Arg(0)->Arg(4)->Unit(benchmark::kMillisecond);
+
+void decimal_commas_read(benchmark::State& state) {
+  std::string text = format_table(normal_table(4), ';');
+  std::ranges::replace(text, '.', ',');
+  time_reading(state, text);
+}
+BENCHMARK(decimal_commas_read)->Unit(benchmark::kMillisecond);
 
 void table_write(benchmark::State& state) {
   const test::Scratch folder;

@@ -21,12 +21,14 @@ def rows() -> list[Row]:
             ours = benchmark("io", name)["seconds"]
             return speed_row(f"{work}, 1,000,000 x 4", peer, seconds, ours, 2)
 
-        def read_row(work: str, name: str) -> Row:
+        def read_row(work: str, name: str, **form: str) -> Row:
             # pandas' default, which is its fastest, may be off in the last digit. Ours is exact.
-            return row(work, "pandas read_csv", peer_time(lambda: pd.read_csv(path)), name)
+            return row(work, "pandas read_csv", peer_time(lambda: pd.read_csv(path, **form)), name)
 
         found = [row("Write a table", "pandas to_csv", peer_time(write), "table_write/0")]
         found.append(read_row("Read a table at full precision", "table_read/0"))
         frame.round(4).to_csv(path, index=False)
         found.append(read_row("Read a table with 4 decimals", "table_read/4"))
+        frame.round(4).to_csv(path, index=False, sep=";", decimal=",")
+        found.append(read_row("Read decimal commas", "decimal_commas_read", sep=";", decimal=","))
     return found

@@ -54,6 +54,12 @@ TEST(Image, DamageAndHugeSizesAreRefused) {
   flipped[50] ^= 1;
   EXPECT_TRUE(fails_with(parse_image(flipped), "checksum"));
   EXPECT_TRUE(fails_with(parse_image("P5 99999 99999 255\n"), "limit"));
+  std::string crowded = seed("turned.jpg");
+  crowded.replace(crowded.find("\xff\xc4") + 19, 2, "\xff\xff");  // 510 codes more.
+  EXPECT_TRUE(fails_with(parse_image(crowded), "Huffman table"));
+  std::string bare = seed("turned.jpg");
+  bare.erase(bare.find("\xff\xc4"), bare.find("\xff\xda") - bare.find("\xff\xc4"));
+  EXPECT_TRUE(fails_with(parse_image(bare), "no Huffman tables"));
   std::string huge = seed("turned.jpg");
   huge.replace(huge.find("\xff\xc0") + 5, 4, "0000");  // 12,336 pixels each way.
   EXPECT_TRUE(fails_with(parse_image(huge), "limit"));

@@ -66,6 +66,19 @@ int exif_orientation(std::string_view tiff) {
   return 1;
 }
 
+/// Whether Huffman tables fill the segment. Each has a name, its numbers of codes of 1 to 16 bits,
+/// and a byte for each code. stb would write past its arrays for more than 256.
+bool are_huffman_tables(std::string_view segment) {
+  constexpr int kHead = 17;
+  while (segment.size() >= kHead) {
+    std::size_t codes = 0;
+    for (int bits = 1; bits < kHead; ++bits) codes += number_at(segment, bits, 1);
+    if (codes > 256 || kHead + codes > segment.size()) return false;
+    segment.remove_prefix(kHead + codes);
+  }
+  return segment.empty();
+}
+
 }  // namespace
 
 Result<Matrix<double>> parse_pgm(std::string_view bytes) {
@@ -116,26 +129,30 @@ Result<void> check_png_chunks(std::string_view bytes) {
   }
 }
 
-Result<int> jpeg_orientation(std::string_view bytes) {
-  constexpr std::uint32_t kExifMarker = 0xffe1, kScanMarker = 0xffda;
+Result<int> check_jpeg_segments(std::string_view bytes) {
+  constexpr std::uint32_t kHuffman = 0xc4, kEnd = 0xd9, kScan = 0xda, kExif = 0xe1;
   int orientation = 1;
-  // Up to the pixels, each segment has a marker and its length.
-  for (std::size_t at = 2; at + 4 <= bytes.size();) {
-    const std::uint32_t marker = number_at(bytes, at, 2);
-    if (marker == 0xffff || marker < 0xff00) {  // Padding.
-      ++at;
-      continue;
+  bool has_tables = false;
+  // A segment is the byte 0xff, a marker, its length and its data. The pixels lie between segments.
+  for (std::size_t at = 2; (at = bytes.find('\xff', at)) < bytes.size() - 1;) {
+    const std::uint32_t marker = number_at(bytes, ++at, 1);
+    if (marker == kEnd) return orientation;
+    const bool has_segment = marker >= 0xc0 && marker != 0xff && (marker < 0xd0 || marker > kEnd);
+    if (!has_segment) continue;
+    const std::size_t length = number_at(bytes, at + 1, 2);
+    if (length < 2 || at + 1 + length > bytes.size()) break;
+    const std::string_view segment = bytes.substr(at + 3, length - 2);
+    if (marker == kHuffman && !are_huffman_tables(segment)) {
+      return fail("the JPEG file is damaged: the Huffman table at byte ", at - 1, " is impossible");
     }
-    if (marker == kScanMarker) {
-      if (bytes.find("\xff\xd9", at) == std::string_view::npos) break;  // The end marker.
-      return orientation;
+    has_tables = has_tables || marker == kHuffman;
+    if (marker == kScan && !has_tables) {
+      return fail("the JPEG file has no Huffman tables, like a frame of a video; save it as PNG");
     }
-    const std::size_t length = number_at(bytes, at + 2, 2);
-    const std::string_view segment = bytes.substr(at + 2, length);
-    if (marker == kExifMarker && segment.size() > 8 && segment.substr(2, 4) == "Exif") {
-      orientation = exif_orientation(segment.substr(8));
+    if (marker == kExif && segment.size() > 6 && segment.starts_with("Exif")) {
+      orientation = exif_orientation(segment.substr(6));
     }
-    at += 2 + length;
+    at += 1 + length;
   }
   return fail("the JPEG file is cut short");
 }

@@ -17,8 +17,9 @@ Result<Matrix<double>> parse_pgm(std::string_view bytes);
 /// Whether every chunk is whole, and has the right checksum.
 Result<void> check_png_chunks(std::string_view bytes);
 
-/// The Exif orientation, from 1 (as stored) to 8. It fails if the file is cut short.
-Result<int> jpeg_orientation(std::string_view bytes);
+/// Whether every segment is whole, and safe to decode. Returns the Exif orientation, from 1 (as
+/// stored) to 8.
+Result<int> check_jpeg_segments(std::string_view bytes);
 
 /// A PNG of 8-bit pixels, row after row.
 std::string encode_png(const void* pixels, Index rows, Index cols, int channels);

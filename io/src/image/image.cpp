@@ -89,7 +89,7 @@ Result<Matrix<double>> parse_image(std::string_view bytes) {
     return decode_with_stb(bytes, true);
   }
   if (!bytes.starts_with("\xff\xd8")) return fail("this is no PNG, JPEG or PGM image");
-  DIFFEO_ASSIGN(const int orientation, jpeg_orientation(bytes));
+  DIFFEO_ASSIGN(const int orientation, check_jpeg_segments(bytes));
   DIFFEO_ASSIGN(Matrix<double> stored, decode_with_stb(bytes, false));
   return upright(std::move(stored), orientation);
 }

@@ -5,7 +5,8 @@
 
 thread_local std::size_t diffeo::io::stb_largest_buffer = 0;
 
-#define STBI_MALLOC(size) std::malloc(size)
+// Zeroed, since a damaged JPEG may use a table that it never defines.
+#define STBI_MALLOC(size) std::calloc(size, 1)
 #define STBI_FREE(buffer) std::free(buffer)
 #define STBI_REALLOC(buffer, size) \
   ((size) > diffeo::io::stb_largest_buffer ? nullptr : std::realloc(buffer, size))
