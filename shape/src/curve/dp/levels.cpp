@@ -71,22 +71,46 @@ double settle(ConstMatrixRef<double> q, ConstMatrixRef<double> r, std::span<Cell
   return tighten(q, r, path, pull_taut(path, arena), kLevelEffort, arena);
 }
 
-/// Searches window by window, and takes that path if it gains more than `path` does.
-double try_windows(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth,
-                   std::span<Cell> path, double gain, Arena& arena) {
+/// Searches a band round the path, for matches between details that the coarser level could not
+/// see. Smooth curves have none, and there its few slopes do far worse than the path in hand.
+double try_band(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth, std::span<Cell> path,
+                double gain, Arena& arena) {
   const Arena::Scope scope(arena);
+  const double squares = q.squaredNorm() + r.squaredNorm();
   const std::span<Cell> rival = arena.array<Cell>(std::ssize(path));
-  search_grid_onwards(q, r, std::min(depth, kWindowDepth), rival, arena);
-  const double rival_gain = settle(q, r, rival, arena);
-  if (rival_gain > gain) std::copy(rival.begin(), rival.end(), path.begin());
-  return std::max(gain, rival_gain);
+  std::copy(path.begin(), path.end(), rival.begin());
+  for (const Reach reach : {Reach::narrow, Reach::widening}) {
+    const bool touched = search_grid_near(q, r, depth, reach, rival, arena);
+    measure_cells(q, r, rival);
+    double rival_gain = pull_taut(rival, arena);
+    if (squares - 2 * rival_gain > 1.2 * (squares - 2 * gain)) break;
+    rival_gain = tighten(q, r, rival, rival_gain, kLevelEffort, arena);
+    if (rival_gain <= gain) break;
+    gain = rival_gain;
+    std::copy(rival.begin(), rival.end(), path.begin());
+    if (!touched) break;
+  }
+  return gain;
 }
 
-/// Finds where a long path runs, if not yet its finest details, and returns its gain.
-double first_long_path(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth,
-                       std::span<Cell> path, Arena& arena) {
+/// Searches window by window, and goes on from that path if it gains more than the one in hand.
+double try_windows(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth,
+                   std::span<Cell> path, double gain, Arena& arena) {
+  {
+    const Arena::Scope scope(arena);
+    const std::span<Cell> rival = arena.array<Cell>(std::ssize(path));
+    search_grid_onwards(q, r, std::min(depth, kWindowDepth), rival, arena);
+    const double rival_gain = settle(q, r, rival, arena);
+    if (rival_gain <= gain) return gain;
+    gain = rival_gain;
+    std::copy(rival.begin(), rival.end(), path.begin());
+  }
+  return try_band(q, r, depth, path, gain, arena);
+}
+
+double find_long_path(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth,
+                      std::span<Cell> path, Arena& arena) {
   bool blurred = false;
-  const bool may_search_all = std::max(q.rows(), r.rows()) <= kLargestDetailedGrid;
   {
     const Arena::Scope scope(arena);
     MatrixMap<double> coarse_q = arena.matrix<double>(coarser_size(q.rows(), r.rows()), q.cols());
@@ -94,7 +118,7 @@ double first_long_path(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int d
     coarsen(q, coarse_q);
     coarsen(r, coarse_r);
     blurred = is_blurred(q, r, coarse_q, coarse_r);
-    if (blurred && may_search_all) {
+    if (blurred && std::max(q.rows(), r.rows()) <= kLargestDetailedGrid) {
       search_grid(q, r, depth, path, arena);
       return settle(q, r, path, arena);
     }
@@ -102,7 +126,7 @@ double first_long_path(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int d
     best_path(coarse_q, coarse_r, depth, coarse, arena);
     carry_over(coarse, q, r, path);
   }
-  const double gain = settle(q, r, path, arena);
+  const double gain = try_band(q, r, depth, path, settle(q, r, path, arena), arena);
   return blurred ? try_windows(q, r, depth, path, gain, arena) : gain;
 }
 
@@ -156,31 +180,11 @@ void carry_over(std::span<const Cell> coarse, ConstMatrixRef<double> q, ConstMat
 
 double find_path(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth,
                  std::span<Cell> path, Arena& arena) {
-  if (std::max(q.rows(), r.rows()) <= kLargestWholeGrid) {
-    search_grid(q, r, depth, path, arena);
-    measure_cells(q, r, path);
-    return pull_taut(path, arena);
-  }
-  double gain = first_long_path(q, r, depth, path, arena);
-
-  // The band search finds matches between details that the coarser level could not see. Smooth
-  // curves have none, and there its few slopes do far worse than the path in hand.
-  const Arena::Scope scope(arena);
-  const double squares = q.squaredNorm() + r.squaredNorm();
-  const std::span<Cell> rival = arena.array<Cell>(std::ssize(path));
-  std::copy(path.begin(), path.end(), rival.begin());
-  for (const Reach reach : {Reach::narrow, Reach::widening}) {
-    const bool touched = search_grid_near(q, r, depth, reach, rival, arena);
-    measure_cells(q, r, rival);
-    double rival_gain = pull_taut(rival, arena);
-    if (squares - 2 * rival_gain > 1.2 * (squares - 2 * gain)) break;
-    rival_gain = tighten(q, r, rival, rival_gain, kLevelEffort, arena);
-    if (rival_gain <= gain) break;
-    gain = rival_gain;
-    std::copy(rival.begin(), rival.end(), path.begin());
-    if (!touched) break;
-  }
-  return gain;
+  if (std::max(q.rows(), r.rows()) > kLargestWholeGrid)
+    return find_long_path(q, r, depth, path, arena);
+  search_grid(q, r, depth, path, arena);
+  measure_cells(q, r, path);
+  return pull_taut(path, arena);
 }
 
 double best_path(ConstMatrixRef<double> q, ConstMatrixRef<double> r, int depth,
