@@ -13,7 +13,8 @@
 
 #include "diffeo/core/simd.hpp"
 
-namespace diffeo::inline DIFFEO_INSTRUCTION_SET {
+namespace diffeo {
+inline namespace DIFFEO_INSTRUCTION_SET {
 
 #if defined(__AVX__) && !defined(__AVX512F__)
 template <class S>
@@ -69,4 +70,5 @@ template <class S>
 #endif
 }
 
-}  // namespace diffeo::inline DIFFEO_INSTRUCTION_SET
+}  // namespace DIFFEO_INSTRUCTION_SET
+}  // namespace diffeo
