@@ -19,6 +19,13 @@ void for_each_residual(const Flow<S>& flow, Visit visit) {
 
 }  // namespace
 
+Result<void> validate(const Architecture& architecture) {
+  if (architecture.blocks < 0)
+    return fail("blocks is ", architecture.blocks, "; it must be positive");
+  const Shape any{1, 1};
+  return validate(layers_of(architecture, any), any);
+}
+
 std::vector<Layer> layers_of(const Architecture& architecture, Shape shape) {
   if (architecture.kind == Kind::affine) return {};
   const auto chosen = [](auto given, auto otherwise) { return given != 0 ? given : otherwise; };

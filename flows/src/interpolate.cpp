@@ -8,6 +8,7 @@ namespace {
 
 // The points of the latent path from which a dense one starts.
 constexpr Index kStartingPoints = 256;
+constexpr Index kMostExactGradients = 100;
 
 Matrix<double> straight_line(ConstMatrixRef<double> ends, Index count) {
   const Vector<double> t = Vector<double>::LinSpaced(count, 0, 1);
@@ -36,7 +37,10 @@ Result<Matrix<double>> dense_line(const Flow<S>& flow, ConstMatrixRef<double> en
   const Gaussian standard = Gaussian::standard(flow.dimension());
   FlowView<S> whitened = flow.view();
   whitened.gaussian = standard.view();
-  Likelihood<S> likelihood(options.accuracy, options.threads);
+  // Exact gradients cost the dimension times more than estimates, whose random signs stay fixed.
+  Accuracy accuracy = options.accuracy;
+  accuracy.exact_dimensions = std::min(accuracy.exact_dimensions, kMostExactGradients);
+  Likelihood<S> likelihood(accuracy, options.threads);
   const auto density_at = [&](const Matrix<double>& nodes) -> Result<NodeDensities> {
     DIFFEO_ASSIGN(Matrix<double> gradients,
                   likelihood.sample_gradients(whitened, nodes, options.seed));

@@ -180,6 +180,25 @@ TEST(Em, RaisesTheLikelihoodAndLearnsOrKeepsTheWeights) {
   }
 }
 
+TEST(Em, PassesOverFlowsThatCannotMatter) {
+  std::vector<Flow<float>> flows;
+  for (int k = 0; k < 6; ++k) {
+    flows.push_back(*make_flow<float>({1, 1}, {Vector<double>{{6.0 * k}}, Matrix<double>{{1}}},
+                                      brief(2, Kind::residual).architecture));
+    flows.back().parameters.tail(1).setConstant(0.5);  // It shifts its Gaussian.
+  }
+  const Matrix<double> samples = Vector<double>::LinSpaced(40, -2, 32);
+  std::vector<Index> labels(40, kUnlabelled);
+  labels[0] = 5;
+  const auto expect = [&](Index candidates) {
+    return Em(Vector<double>::Constant(6, 1.0 / 6), flows, {.candidates = candidates})
+        .expect(samples, Priors::of_labels(labels, 6))
+        ->log_likelihoods;
+  };
+  EXPECT_TRUE(near(expect(2), expect(0), 1e-6));
+  EXPECT_FALSE(near(expect(1), expect(0), 1e-2));
+}
+
 TEST(Cluster, FlowsFollowMoonsThatGaussiansCut) {
   const Classes data = test::two_moons(300, 5);
   const auto found = cluster(data.samples, for_moons());

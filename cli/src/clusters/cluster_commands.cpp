@@ -115,7 +115,13 @@ class ClusterCommand final : public Command {
 
   Result<void> check() const override {
     DIFFEO_TRY(arguments_.data.check());
-    return validate(cluster_);
+    return validate(cluster_options());
+  }
+
+  flows::ClusterOptions cluster_options() const {
+    flows::ClusterOptions options = cluster_;
+    options.architecture = model_.architecture();
+    return options;
   }
 
   Result<Summary> run(Context& context) override {
@@ -123,8 +129,7 @@ class ClusterCommand final : public Command {
     DIFFEO_ASSIGN(const io::Labels labels,
                   labels_.empty() ? io::no_labels(cluster_.clusters)
                                   : io::read_labels(labels_, data.rows.rows(), cluster_.clusters));
-    flows::ClusterOptions options = context.configured(cluster_);
-    options.architecture = model_.architecture();
+    flows::ClusterOptions options = context.configured(cluster_options());
     options.sample_rows = data.rows.cols() / data.shape.back();
     DIFFEO_ASSIGN(flows::Clustering found, context.timed([&] {
       std::optional<PatientInterrupt> interrupt;

@@ -15,7 +15,7 @@ Vector<double> row_numbers(Index count) {
 class ModelCommand : public Command {
  protected:
   void declare(Options& options) final {
-    options.input("MODEL", model_path_, "A flow, from `diffeo flow fit`").required();
+    options.input("MODEL", model_path_, "From diffeo flow fit").required();
     declare_own(options);
   }
 

@@ -120,7 +120,7 @@ Result<void> validate(const ClusterOptions& options) {
   if (!(options.validation >= 0 && options.validation <= 0.5)) {
     return fail("validation is ", options.validation, "; it must be from 0 to 0.5");
   }
-  return {};
+  return validate(options.architecture);
 }
 
 Result<Clustering> cluster(ConstMatrixRef<double> samples, const ClusterOptions& options,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cluster/gaussian_densities.hpp"
 #include "cluster/rows.hpp"
 #include "diffeo/core/parallel.hpp"
 
@@ -11,6 +12,27 @@ namespace {
 /// A sample with less responsibility would cost a flow's gradient and change nothing.
 constexpr double kNegligible = 1e-4;
 constexpr double kLeastWeight = 1e-12;
+
+/// For each cluster, the rows to run its flow on. `terms` are the Gaussians' log-densities.
+std::vector<std::vector<Index>> candidate_rows(const Matrix<double>& terms, const Priors& priors,
+                                               Index candidates, Index dimension) {
+  if (candidates == 0) return {static_cast<std::size_t>(terms.cols()), indices(terms.rows())};
+  // A flow gains a fraction of a nat in each dimension, so it cannot make up for this much.
+  const double hopeless = 50 + static_cast<double>(dimension);
+  std::vector<std::vector<Index>> rows(terms.cols());
+  Vector<double> ranked;
+  for (Index i = 0; i < terms.rows(); ++i) {
+    ranked = terms.row(i);
+    const auto last = ranked.begin() + std::min(candidates, ranked.size()) - 1;
+    std::nth_element(ranked.begin(), last, ranked.end(), std::greater());
+    const double least = std::max(*last, ranked.maxCoeff() - hopeless);
+    const Index label = priors.label(i);
+    for (Index k = 0; k < terms.cols(); ++k) {
+      if (terms(i, k) >= least || k == label) rows[k].push_back(i);
+    }
+  }
+  return rows;
+}
 
 }  // namespace
 
@@ -31,10 +53,17 @@ Result<Em::Expectation> Em::expect(ConstMatrixRef<double> samples, const Priors&
                                .repeats = 1,
                                .seed = options_.trainer.seed,
                                .threads = options_.trainer.threads};
+  std::vector<GaussianView> gaussians;
+  for (const auto& trainer : trainers_) gaussians.push_back(trainer->flow().gaussian.view());
+  DIFFEO_TRY(validate_samples(samples, gaussians[0].dimension()));
   Matrix<double> terms(samples.rows(), weights_.size());
+  gaussian_log_densities(gaussians, samples, terms, options.threads);
+  const auto rows = candidate_rows(terms, priors, options_.candidates, samples.cols());
   for (Index k = 0; k < terms.cols(); ++k) {
-    DIFFEO_ASSIGN(const Scores scores, log_density(trainers_[k]->flow(), samples, options));
-    terms.col(k) = scores.log_density;
+    DIFFEO_ASSIGN(const Scores scores,
+                  log_density(trainers_[k]->flow(), subset(samples, {}, rows[k]).samples, options));
+    for (Index i = 0; i < scores.log_density.size(); ++i)
+      terms(rows[k][i], k) = scores.log_density[i];
   }
   Expectation expected{.responsibilities = terms};
   expected.log_likelihoods = to_responsibilities(expected.responsibilities, weights_, priors);

@@ -10,6 +10,8 @@ namespace {
 
 /// EM stops after so many iterations in a row without a better mixture.
 constexpr int kPatience = 8;
+/// With many clusters, most flows are far from a sample; see em.hpp.
+constexpr Index kCandidates = 5;
 
 /// Each flow has only one cluster to learn, so it is smaller than a flow for all the data.
 Architecture cluster_architecture(Architecture architecture, Shape shape) {
@@ -38,7 +40,8 @@ Result<Em> make_em(const ClusterProblem& problem, const Beginning& beginning,
              .noise = noise_floor(start_data.samples),
              .trainer = {.averaged_steps = static_cast<double>(options.steps),
                          .seed = random.bits(),
-                         .threads = options.threads}});
+                         .threads = options.threads},
+             .candidates = kCandidates});
 }
 
 /// Deals out rows in a random order, again and again.

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
+#include "cluster/gaussian_densities.hpp"
 #include "cluster/k_means.hpp"
-#include "cluster/radii.hpp"
 #include "diffeo/core/parallel.hpp"
 
 namespace diffeo::flows {
@@ -39,13 +39,8 @@ double expect(const GaussianMixture& mixture, ConstMatrixRef<double> samples, co
               int threads, Matrix<double>& responsibilities) {
   std::vector<GaussianView> views;
   for (const Gaussian& gaussian : mixture.gaussians) views.push_back(gaussian.view());
-  const Index frames = samples.cols() / views[0].dimension();
   responsibilities.resize(samples.rows(), std::ssize(views));
-  find_squared_radii(views, samples, responsibilities, threads);
-  for (Index k = 0; k < responsibilities.cols(); ++k) {
-    auto terms = responsibilities.col(k).array();
-    terms = static_cast<double>(frames) * views[k].log_peak() - 0.5 * terms;
-  }
+  gaussian_log_densities(views, samples, responsibilities, threads);
   return to_responsibilities(responsibilities, mixture.weights, priors).mean();
 }
 

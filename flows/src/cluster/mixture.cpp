@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "cluster/radii.hpp"
+#include "cluster/gaussian_densities.hpp"
 #include "cluster/rows.hpp"
 #include "cluster/tail.hpp"
 #include "diffeo/core/elementary.hpp"
@@ -17,20 +17,17 @@ Result<void> find_log_densities(const Mixture& mixture, const Matrix<double>& sa
                                 const DensityOptions& options, MatrixRef<double> terms) {
   std::vector<GaussianView> gaussians;
   for (const Flow<float>& flow : mixture.flows) gaussians.push_back(flow.gaussian.view());
-  find_squared_radii(gaussians, samples, terms, options.threads);
+  gaussian_log_densities(gaussians, samples, terms, options.threads);
   for (Index k = 0; k < mixture.size(); ++k) {
-    Scores scores{gaussians[k].log_peak() - 0.5 * terms.col(k).array()};
-    // A Gaussian is done, unless there is a row to name in an error.
-    if (!mixture.flows[k].layers.empty() || !std::isfinite(scores.log_density.sum())) {
-      DIFFEO_ASSIGN(scores, log_density(mixture.flows[k], samples, options));
+    // A Gaussian is done, unless it has a tail to add or a row to name in an error.
+    const Flow<float>& flow = mixture.flows[k];
+    if (flow.layers.empty() && mixture.tail_weight == 0 && terms.col(k).allFinite()) continue;
+    DIFFEO_ASSIGN(const Scores scores, log_density(flow, samples, options));
+    const Tail tail(gaussians[k], mixture.tail_weight);
+    const double peak = gaussians[k].log_peak();
+    for (Index i = 0; i < samples.rows(); ++i) {
+      terms(i, k) = tail.added_to(scores.log_density[i], 2 * (peak - terms(i, k)));
     }
-    if (mixture.tail_weight > 0) {
-      const Tail tail(gaussians[k], mixture.tail_weight);
-      for (Index i = 0; i < samples.rows(); ++i) {
-        scores.log_density[i] = tail.added_to(scores.log_density[i], terms(i, k));
-      }
-    }
-    terms.col(k) = scores.log_density;
   }
   return {};
 }

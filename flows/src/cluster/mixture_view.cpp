@@ -23,14 +23,11 @@ Result<double> classify(const MixtureView& mixture, std::span<const double> samp
   VectorMap<double> terms(probabilities.data(), std::ssize(probabilities));
   for (Index k = 0; k < terms.size(); ++k) {
     const FlowView<float>& flow = mixture.flows[k];
-    DIFFEO_ASSIGN(terms[k], log_density<float>(flow, chosen, arena, accuracy, seed));
-    if (mixture.tail_weight > 0) {
-      std::copy(chosen.begin(), chosen.end(), whitened.data());
-      flow.gaussian.whiten(whitened);
-      terms[k] =
-          Tail(flow.gaussian, mixture.tail_weight).added_to(terms[k], whitened.squaredNorm());
-    }
-    terms[k] += std::log(mixture.weights[k]);
+    DIFFEO_ASSIGN(const double own, log_density<float>(flow, chosen, arena, accuracy, seed));
+    std::copy(chosen.begin(), chosen.end(), whitened.data());
+    flow.gaussian.whiten(whitened);
+    terms[k] = std::log(mixture.weights[k]) +
+               Tail(flow.gaussian, mixture.tail_weight).added_to(own, whitened.squaredNorm());
   }
   const double largest = terms.maxCoeff();
   for (double& term : probabilities) term = std::exp(term - largest);

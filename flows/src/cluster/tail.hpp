@@ -25,7 +25,7 @@ class Tail {
     if (gaussian.dimension() % 2 == 1) log_peak_ += std::log(std::numbers::pi) / 2;
   }
 
-  /// log((1 - e) flow + e t), from log flow and |u|^2.
+  /// log((1 - e) flow + e t), from log flow and |u|^2. With e = 0 that is log flow, exactly.
   double added_to(double log_density, double squared_radius) const {
     const double flow = log_flow_weight_ + log_density;
     const double tail = log_peak_ - (half_dimension_ + 2) * std::log1p(squared_radius / 4);

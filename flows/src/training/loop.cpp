@@ -40,12 +40,8 @@ Result<void> validate(const FitOptions& options) {
     return fail("validation is ", options.validation, "; it must be from 0 to 0.5");
   }
   if (options.patience < 1) return fail("patience is ", options.patience, "; it must be positive");
-  if (options.architecture.blocks < 0) {
-    return fail("blocks is ", options.architecture.blocks, "; it must be positive");
-  }
-  const Shape any{1, 1};
-  DIFFEO_TRY(validate(layers_of(options.architecture, any), any));
-  return validate(trainer_options(with_defaults(options, any, 1)));
+  DIFFEO_TRY(validate(options.architecture));
+  return validate(trainer_options(with_defaults(options, {1, 1}, 1)));
 }
 
 std::string_view describe(Stop stop) {
@@ -90,7 +86,8 @@ Result<Fit> train(Shape shape, const Gaussian& start, const FitOptions& options,
                   FunctionRef<Result<double>(const Flow<float>&)> check) {
   Fit fit;
   DIFFEO_ASSIGN(fit.flow, make_flow<float>(shape, start, options.architecture, options.seed));
-  DIFFEO_ASSIGN(const double first_loss, check(fit.flow));
+  // Its layers are still the identity, so the Gaussian alone has the same loss.
+  DIFFEO_ASSIGN(const double first_loss, check({shape, start}));
   fit.best = {0, std::numeric_limits<double>::quiet_NaN(), first_loss};
   fit.history.push_back(fit.best);
   if (fit.flow.layers.empty()) return fit;

@@ -57,6 +57,9 @@ struct Architecture {
   bool autonomous = false;
 };
 
+/// Checks what does not depend on the shape of the samples.
+Result<void> validate(const Architecture& architecture);
+
 std::vector<Layer> layers_of(const Architecture& architecture, Shape shape);
 
 /// A flow that is ready to train. Every layer starts as the identity, so its density is exactly

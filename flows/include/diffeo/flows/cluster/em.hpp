@@ -30,6 +30,9 @@ struct EmOptions {
   /// The deviations of noise to train with, which keeps a flow from collapsing; empty for none.
   Vector<double> noise;
   TrainerOptions trainer;  ///< Also the seed, the threads and the accuracy of the E step.
+  /// If positive, the E step runs at most so many flows for a sample, those whose Gaussians suit it
+  /// best, and that of its label. For the others, the Gaussian stands in.
+  Index candidates = 0;
 };
 
 class Em {
