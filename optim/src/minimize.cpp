@@ -88,14 +88,15 @@ class Descent {
   int evaluations_ = 1;
 };
 
-std::optional<Stop> reason_to_stop(const std::vector<double>& history,
-                                   const Vector<double>& downhill, const MinimizeOptions& options) {
+std::optional<Stop> reason_to_stop(const std::vector<double>& history, bool is_flat,
+                                   const MinimizeOptions& options) {
   const int iterations = static_cast<int>(history.size()) - 1;
   const double value = history.back();
   if (value <= options.target_value) return Stop::target_reached;
-  if (downhill.isZero(options.gradient_tolerance)) return Stop::small_gradient;
+  if (is_flat) return Stop::small_gradient;
   if (iterations >= options.patience &&
-      history[iterations - options.patience] - value <= options.value_tolerance * std::abs(value)) {
+      history[iterations - options.patience] - value <=
+          options.value_tolerance * std::abs(value) + options.negligible_decrease) {
     return Stop::small_decrease;
   }
   if (iterations >= options.max_iterations) return Stop::max_iterations;
@@ -110,9 +111,11 @@ Stop iterate(Descent& descent, InverseHessian inverse_hessian, std::vector<doubl
              const MinimizeOptions& options) {
   Vector<double> downhill, direction, s, y;
   descent.downhill(downhill);
+  const double flat =
+      options.gradient_tolerance * std::min(descent.gradient().lpNorm<Eigen::Infinity>(), 1.0);
   while (true) {
     history.push_back(descent.value());
-    if (const auto stop = reason_to_stop(history, downhill, options)) return *stop;
+    if (const auto stop = reason_to_stop(history, downhill.isZero(flat), options)) return *stop;
 
     s = descent.x();
     bool moved = false;

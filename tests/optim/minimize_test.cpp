@@ -148,6 +148,19 @@ TEST_P(Minimize, StaysPutOnAFlatFunctionOrAtTheOptimum) {
   }
 }
 
+TEST_P(Minimize, FindsTheMinimumInAnyUnitOfTheValue) {
+  for (const double unit : {1e-15, 1e15}) {
+    const auto scaled = [unit](ConstVectorRef<double> x, VectorRef<double> gradient) {
+      const double value = kRosenbrock(x, gradient);
+      gradient *= unit;
+      return unit * value;
+    };
+    Vec x = vec({-1.2, 1});
+    EXPECT_TRUE(minimize(scaled, x, {.method = GetParam()})->converged());
+    EXPECT_LT((x - vec({1, 1})).norm(), 1e-5);
+  }
+}
+
 TEST_P(Minimize, KeepsItsBestPointWhenTheGradientIsWrong) {
   const auto misleading = [](ConstVectorRef<double> x, VectorRef<double> gradient) {
     gradient = -2 * x;

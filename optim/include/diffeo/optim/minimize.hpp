@@ -37,11 +37,14 @@ struct MinimizeOptions {
   Method method = Method::lbfgs;
   int memory = 10;
   int max_iterations = 1000;
-  /// Stop when no entry of the gradient is larger.
+  /// Stop when no entry of the gradient is larger. If the largest one starts below 1, the tolerance
+  /// shrinks with it, so that a function in small units is not taken for a flat one.
   double gradient_tolerance = 1e-9;
-  /// Stop when `patience` iterations together lower the value by less than this fraction.
+  /// Stop when `patience` iterations together lower the value by less than this fraction of it,
+  /// plus `negligible_decrease`.
   double value_tolerance = 1e-12;
   int patience = 10;
+  double negligible_decrease = 0;
   /// Stop when the value is this low.
   double target_value = -std::numeric_limits<double>::infinity();
   /// The length of the first trial step, before there is any curvature to go by.
