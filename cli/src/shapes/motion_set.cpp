@@ -53,13 +53,15 @@ class MotionSet final : public ShapeSet {
     const shape::Motion aligned =
         labelled(shape::aligned_motion(a, b, match), b.name + ", aligned");
     if (!outputs.aligned.empty()) DIFFEO_TRY(io::write_motion(outputs.aligned, aligned));
+    const std::array shown = {a, aligned, b};
+    const std::string title = fmt::format("Distance {:.4g}", match.distance);
     if (match.grid && io::extension(outputs.plot) == ".svg") {
-      io::Figure figure{.title = fmt::format("Distance {:.4g}", match.distance)};
+      io::Figure figure = io::stick_figures(shown);
+      figure.title = title;
       io::add_grid_panels(figure, *match.grid);
       DIFFEO_TRY(io::write_svg(outputs.plot, figure));
     } else if (!outputs.plot.empty()) {
-      DIFFEO_TRY(io::write_motion_plot(outputs.plot, std::array{a, aligned, b},
-                                       fmt::format("Distance {:.4g}", match.distance)));
+      DIFFEO_TRY(io::write_motion_plot(outputs.plot, shown, title));
     }
     return summarize(match, options);
   }

@@ -115,22 +115,29 @@ bool AlignmentMdp::is_end(Index state) const {
   return state == states() - 1 || !on_a_path(node_of(state));
 }
 
+inline rl::Move AlignmentMdp::move_from(Node node, Index a, Index b) const {
+  const auto [i, j] = node;
+  const Index action = (a - 1) * depth_ + b - 1;
+  const double* first_cell = &gram_(j, i);
+  double gain = 0;
+  for (const Crossing& cell : crossings_[action]) gain += cell.weight * first_cell[cell.offset];
+  const double squares = (a_squares_[i + a] - a_squares_[i]) + (b_squares_[j + b] - b_squares_[j]);
+  // Rounding can take the cost of a perfect match below 0.
+  return {action, (i + a) * s_.size() + j + b, std::max(squares - 2 * gain, 0.0)};
+}
+
+void AlignmentMdp::add_move(Index state, Index action, std::vector<rl::Move>& moves) const {
+  moves.push_back(move_from(node_of(state), action / depth_ + 1, action % depth_ + 1));
+}
+
 void AlignmentMdp::add_moves(Index state, std::vector<rl::Move>& moves) const {
   if (is_end(state)) return;
-  const auto [i, j] = node_of(state);
-  const Index rows_left = gram_.cols() - i;
-  const Index columns_left = gram_.rows() - j;
-  const double* first_cell = &gram_(j, i);
+  const Node node = node_of(state);
+  const Index rows_left = gram_.cols() - node.i;
+  const Index columns_left = gram_.rows() - node.j;
   for (Index a = 1; a <= std::min(depth_, rows_left); ++a) {
     for (Index b = 1; b <= std::min(depth_, columns_left); ++b) {
-      if (!can_cover(rows_left - a, columns_left - b)) continue;
-      const Index action = (a - 1) * depth_ + b - 1;
-      double gain = 0;
-      for (const Crossing& cell : crossings_[action]) gain += cell.weight * first_cell[cell.offset];
-      const double squares =
-          (a_squares_[i + a] - a_squares_[i]) + (b_squares_[j + b] - b_squares_[j]);
-      // Rounding can take the cost of a perfect match below 0.
-      moves.push_back({action, state + a * s_.size() + b, std::max(squares - 2 * gain, 0.0)});
+      if (can_cover(rows_left - a, columns_left - b)) moves.push_back(move_from(node, a, b));
     }
   }
 }

@@ -10,8 +10,7 @@ namespace diffeo::rl {
 struct Trial {
   Index episodes = 0;  ///< How many came before it.
   double cost = 0;     ///< Of the policy's path from the start.
-  double loss =
-      0;  ///< The mean loss of the updates since the trial before, in the learner's units.
+  double loss = 0;     ///< The mean of the updates since the trial before, in the learner's units.
 };
 
 struct Learned {

@@ -48,6 +48,10 @@ class Mdp {
   virtual double discount() const { return 1; }
   /// Whether `state` has no moves. Override it if that is quicker to tell than to list them.
   virtual bool is_end(Index state) const;
+  /// Appends the move of one allowed action, among any others. Override it if that is quicker too.
+  virtual void add_move(Index state, Index /*action*/, std::vector<Move>& moves) const {
+    add_moves(state, moves);
+  }
 
   /// What a network sees of a state: numbers in [0, 1] that are close for similar states. By
   /// default that is the state's number, scaled.

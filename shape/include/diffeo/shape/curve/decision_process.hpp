@@ -30,6 +30,7 @@ class AlignmentMdp final : public rl::Mdp {
   Index actions() const override { return depth_ * depth_; }
   void add_moves(Index state, std::vector<rl::Move>& moves) const override;
   bool is_end(Index state) const override;
+  void add_move(Index state, Index action, std::vector<rl::Move>& moves) const override;
   Index dimension() const override { return 2; }
   void coordinates(Index state, std::span<float> x) const override;
 
@@ -55,6 +56,8 @@ class AlignmentMdp final : public rl::Mdp {
     return rows <= depth_ * columns && columns <= depth_ * rows;
   }
   bool on_a_path(Node node) const;
+  /// The move across a segments of A and b of B.
+  rl::Move move_from(Node node, Index a, Index b) const;
   Matrix<double> nodes_of(const rl::Path& path) const;
 
   Index depth_;
