@@ -53,7 +53,8 @@ void curve_loss(benchmark::State& state, const SmoothShape& b) {
 }
 BENCHMARK_CAPTURE(curve_loss, samples, spline_through(CurveFunction(paper::eight).sample(1024)));
 BENCHMARK_CAPTURE(curve_loss, formula, SmoothShape{2, eight_jets});
-BENCHMARK_CAPTURE(curve_loss, taylor, CurveFunction(paper::eight).smooth());
+BENCHMARK_CAPTURE(curve_loss, taylor,
+                  CurveFunction([](Taylor t) { return paper::eight(t); }).smooth());
 
 void curve_pair(benchmark::State& state, bool sampled) {
   const CurveFunction a = paper::paced_eight, b = paper::eight;

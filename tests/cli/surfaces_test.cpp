@@ -70,6 +70,33 @@ TEST_F(SurfaceCommands, InterpolateMovesASpotRatherThanFadingIt) {
   EXPECT_LT(steps("linear").middleCols(20, 20).maxCoeff(), 0.7);
 }
 
+TEST_F(SurfaceCommands, MeanOfTwoParametrisationsIsTheirSurface) {
+  const Outcome mean = run(folder,
+                           "mean both.npy -o m.npy --aligned all.npy --plot p.svg --transform q "
+                           "--layers 2 --basis 2 --grid 12 --iterations 1 --json");
+  ASSERT_TRUE(succeeds(mean));
+  EXPECT_LT(mean.number("/variance"), 1e-3);
+  EXPECT_EQ(io::read_npy(folder / "all.npy")->shape, (std::vector<Index>{2, 15, 11, 3}));
+  const io::Array array = *io::read_npy(folder / "m.npy");
+  const Matrix<double> points = ConstMatrixMap<double>(array.values.data(), 3, Index{15} * 11);
+  for (const auto p : points.colwise()) {
+    EXPECT_NEAR(p[2], paper::saddle(p[0], p[1])[2].value, 2e-3);
+  }
+}
+
+TEST_F(SurfaceCommands, RefuseOptionsThatWouldBeIgnored) {
+  folder.write("c.csv", "0,0\n1,1\n");
+  for (const std::string last :
+       {"interpolate a.npy b.npy -o p.npy --hold-pose", "align a.npy b.npy --exhaustive",
+        "align a.npy b.npy --method gradient --layers=3", "mean both.npy -o m.npy --components=1",
+        "align a.npy b.npy --method gradient --projection=between-steps",
+        "align c.csv c.csv --layers=3", "align c.csv c.csv --method dqn --init=identity",
+        "align c.csv c.csv --method greedy --iterations=9", "align c.csv c.csv --exhaustive"}) {
+    const std::size_t from = last.rfind("--");
+    EXPECT_TRUE(fails_with(run(folder, last), 1, last.substr(from, last.find('=') - from))) << last;
+  }
+}
+
 TEST_F(SurfaceCommands, NameWhatIsWrong) {
   folder.write("cut.png", folder.read("a.png").substr(0, 80));
   folder.write("c.csv", "0,0\n1,1\n");

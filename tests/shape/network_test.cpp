@@ -50,6 +50,13 @@ TEST(Taylor, CarriesBothDerivatives) {
   EXPECT_NEAR(y.vv, along_v.v, 1e-8);
 }
 
+TEST(Taylor, HasTheSineAndCosineOfTheCLibrary) {
+  for (const double x : {0.0, 1e-30, -0.7, 3.0, 77.7, -1e4}) {
+    EXPECT_NEAR(sin(Taylor(x)).value, std::sin(x), 1e-15 * std::abs(x));
+    EXPECT_NEAR(cos(Taylor(x)).value, std::cos(x), 1e-15 * (1 + std::abs(x)));
+  }
+}
+
 TEST(Spline, ReproducesPolynomialsAtUnevenTimes) {
   const Vector<double> at = uniform_times(41);
   for (const Index count : {2, 3, 4, 5, 12}) {
@@ -122,8 +129,8 @@ TEST(NetworkLoss, IsTheSameOnAnyNumberOfThreads) {
   Network network(std::make_shared<SineBasis>(10), 10);
   network.weights = 0.05 * Random(2).normal<double>(10, 10);
   Matrix<double> one(10, 10), three(10, 10);
-  EXPECT_EQ(paper_loss(9000, Transform::q, 0, 1)(network, one),
-            paper_loss(9000, Transform::q, 0, 3)(network, three));
+  EXPECT_EQ(paper_loss(31000, Transform::q, 0, 1)(network, one),
+            paper_loss(31000, Transform::q, 0, 3)(network, three));
   EXPECT_EQ(one, three);
 }
 
@@ -202,6 +209,14 @@ TEST(GradientMethod, DescendsButLessFarThanTheNetwork) {
   EXPECT_EQ(descent->network.layers(), 40);
   options.method = Method::network;
   EXPECT_LT(align_functions(kA, kB, options)->convergence->loss, history.back() / 10);
+}
+
+TEST(SmoothMethods, ConvergeWithinTheirDefaultBudget) {
+  const Matrix<double> noisy = kA.sample(40).points + 0.05 * Random(0).normal<double>(40, 2);
+  for (const Method method : {Method::network, Method::gradient}) {
+    const AlignOptions options{.method = method, .layers = 3, .basis = 4};
+    EXPECT_TRUE(align(noisy, kB.sample(40), options)->convergence->converged);
+  }
 }
 
 TEST(SmoothMethods, GiveValidWarpsOnAwkwardCurves) {

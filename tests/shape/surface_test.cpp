@@ -1,5 +1,5 @@
 #include "diffeo/autodiff/operations.hpp"
-#include "diffeo/shape/surface/align.hpp"
+#include "diffeo/shape/surface/mean.hpp"
 #include "support/allocations.hpp"
 #include "support/network_checks.hpp"
 #include "support/paper_shapes.hpp"
@@ -101,14 +101,15 @@ TEST(SquareBasis, BoundsHoldAndTheSampledOneIsTight) {
   for (const Boundary boundary : kBoundaries) {
     for (const int frequency : {1, 4}) {
       Network layer(std::make_shared<SquareBasis>(frequency, boundary), 1);
-      const SquareBasis summed(frequency, boundary, LipschitzBound::summed);
-      layer.weights = 0.01 * Random(frequency).normal<double>(summed.size(), 1);
-      Vector<double> unused(summed.size());
+      layer.weights = 0.01 * Random(frequency).normal<double>(layer.basis->size(), 1);
+      Vector<double> unused(layer.basis->size());
       const double actual = lipschitz_constant(layer);
       const double sampled = layer.basis->lipschitz_bound(layer.weights, unused, scratch);
       EXPECT_GE(sampled, actual);
       EXPECT_LE(sampled, 1.2 * actual);
-      EXPECT_GE(summed.lipschitz_bound(layer.weights, unused, scratch), actual);
+      layer.basis = std::make_shared<SquareBasis>(frequency, boundary, LipschitzBound::summed);
+      EXPECT_GE(layer.basis->lipschitz_bound(layer.weights, unused, scratch),
+                lipschitz_constant(layer));
     }
   }
 }
@@ -205,6 +206,7 @@ TEST(Surface, ImagesPassThroughTheirPixelsAndBlurLikeAGaussian) {
 
 TEST(SurfaceAlign, UndoesTheTwistOnACylinder) {
   SurfaceAlignOptions options = quick();
+  options.boundary = Boundary::paired;  // With so few waves, free edges pay but drift.
   options.layers = 8;
   options.iterations = 300;
   const auto match = align(paper::warped(paper::cylinder, paper::twist), kCylinder, options);
@@ -213,7 +215,7 @@ TEST(SurfaceAlign, UndoesTheTwistOnACylinder) {
   EXPECT_GT(match->min_jacobian, 0);
   const Matrix<double> nodes = grid_nodes(20, 20);
   EXPECT_LT((match->warp(nodes) - paper::map_points(paper::twist, nodes)).rowwise().norm().mean(),
-            0.015);
+            0.01);
   EXPECT_EQ(std::ssize(match->convergence.history), match->convergence.iterations + 1);
 }
 
@@ -243,6 +245,17 @@ TEST(SurfaceAlign, GradientDescentAndThePapersProcedureMakeProgress) {
   }
 }
 
+// With the loss's own gradient, the first layers to reach their limit end the descent.
+TEST(SurfaceAlign, ThePapersProcedureGoesOnAlongTheLimit) {
+  SurfaceAlignOptions plain = SurfaceAlignOptions::paper();
+  plain.transform = Transform::q;
+  plain.frequency = 4;
+  plain.grid = 20;
+  plain.iterations = 80;
+  const Surface twisted = paper::warped(paper::cylinder, paper::twist);
+  EXPECT_LT(relative_energy(*align(twisted, kCylinder, plain)), 0.05);
+}
+
 TEST(SurfaceAlign, FactorsOutRotationAndScale) {
   const Surface bumpy = [](Taylor u, Taylor v) {
     return std::array{u, 2 * v, sin(4 * u) * cos(3 * v + u)};
@@ -268,6 +281,70 @@ TEST(SurfaceAlign, MovesABlobAcrossImagesOfDifferentSizes) {
   const Surface b = *Surface::from_image(blob(50, 33, 0.6, 0.55));
   const auto match = align(a, b, quick(Transform::srv));
   EXPECT_LT((image_of(aligned_surface(a, b, *match)) - target).norm(), 0.15 * target.norm());
+}
+
+TEST(SurfaceAlign, GivesTheInverseMatchForTheSwappedPair) {
+  const Surface a = paper::warped(paper::saddle, shear);
+  SurfaceAlignOptions options = quick(Transform::srv);
+  options.rotation = true;
+  options.iterations = 40;
+  const auto there = align(a, kCylinder, options), back = align(kCylinder, a, options);
+  EXPECT_EQ(there->distance, back->distance);
+  EXPECT_TRUE(near(there->rotation, back->rotation.transpose(), 0));
+  const Matrix<double> nodes = grid_nodes(7, 7);
+  EXPECT_TRUE(near(back->warp(there->warp(nodes)), nodes, 1e-9));
+}
+
+// Squeezing part of the larger surface between the points would lower a sum over them.
+TEST(SurfaceAlign, HidesNoAreaFromTheDistance) {
+  const Surface small = kSaddle.moved(0.5 * Eigen::Matrix3d::Identity(), Eigen::Vector3d::Zero());
+  SurfaceAlignOptions options = SurfaceAlignOptions::paper();
+  options.projection = Projection::differentiated;
+  options.frequency = 4;
+  options.grid = 5;
+  options.iterations = 60;
+  for (const SurfaceAlignOptions& each : {options, quick(Transform::srv)}) {
+    EXPECT_NEAR(align(small, kSaddle, each)->distance, std::sqrt(kSaddle.mass().area) / 2, 5e-3);
+  }
+}
+
+TEST(SurfaceAlign, LooksPastTheNoiseOfSinglePixels) {
+  const Matrix<double> noise = 0.02 * Random(3).normal<double>(200, 260);
+  const Surface a = *Surface::from_image(blob(200, 260, 0.45, 0.5) + noise);
+  const Surface b = *Surface::from_image(blob(200, 260, 0.55, 0.5) + noise);
+  SurfaceAlignOptions options = quick(Transform::srv);
+  options.iterations = 60;
+  const auto match = align(a, b, options);
+  EXPECT_LT(match->distance, 0.5 * match->initial_distance);
+  EXPECT_NEAR(match->warp(Matrix<double>{{0.45, 0.5}})(0, 0), 0.55, 0.01);
+}
+
+TEST(SurfaceAlign, LooksPastTheNoiseOfADenseScan) {
+  Random random(4);
+  const auto scan = [&](const Surface& surface) {
+    SurfaceGrid grid = surface.sample(200, 200);
+    grid.points += 1e-3 * random.normal<double>(grid.points.rows(), 3);
+    return *Surface::from_samples(grid);
+  };
+  const Surface a = scan(paper::warped(paper::saddle, shear));
+  SurfaceAlignOptions options = quick(Transform::srv);
+  options.iterations = 60;
+  const Matrix<double> at{{0.5, 0.1}, {0.5, 0.9}};
+  EXPECT_TRUE(near(align(a, scan(kSaddle), options)->warp(at), paper::map_points(shear, at), 0.04));
+}
+
+TEST(SurfaceMean, PutsABlobAtItsAveragePlaceInAnyOrder) {
+  std::vector<Surface> blobs = {*Surface::from_image(blob(20, 24, 0.4, 0.5)),
+                                *Surface::from_image(blob(20, 24, 0.6, 0.5))};
+  const SurfaceMeanOptions options{
+      .align = {.layers = 3, .frequency = 3, .grid = 20, .iterations = 50}, .iterations = 1};
+  const auto mean = mean_surface(blobs, options);
+  ASSERT_TRUE(succeeds(mean));
+  EXPECT_TRUE(near(image_of(mean->grid), blob(20, 24, 0.5, 0.5), 0.1));
+  std::swap(blobs[0], blobs[1]);
+  const auto swapped = mean_surface(blobs, options);
+  EXPECT_EQ(swapped->grid.points, mean->grid.points);
+  EXPECT_EQ(swapped->distances[0], mean->distances[1]);
 }
 
 TEST(SurfaceAlign, SurvivesPolesFlatPatchesAndBlankImages) {
@@ -308,6 +385,9 @@ TEST(SurfaceAlign, StopsWhenAskedTo) {
 TEST(SurfaceAlign, NamesWhatIsWrong) {
   EXPECT_TRUE(fails_with(align(kSaddle, kSaddle, {.method = Method::dp}), "method is dp"));
   EXPECT_TRUE(fails_with(align(kSaddle, kSaddle, {.frequency = 99}), "frequency is 99"));
+  EXPECT_TRUE(
+      fails_with(align(kSaddle, kSaddle, {.method = Method::gradient, .iterations = 10'001}),
+                 "iterations is 10001"));
   EXPECT_TRUE(fails_with(Surface::from_image(Matrix<double>::Zero(1, 9)), "1 x 9"));
   EXPECT_TRUE(fails_with(check_surface_size(100000, 100000), "limit"));
   SurfaceGrid grid = kSaddle.sample(4, 5);

@@ -41,7 +41,7 @@ class MeanCommand final : public Command {
     return shapes->mean(mean_, outputs_, context);
   }
 
-  ShapeArguments arguments_;
+  ShapeArguments arguments_{.has_rounds = true};
   ShapeOutputs outputs_;
   shape::MeanOptions mean_;
 };

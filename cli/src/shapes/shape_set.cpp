@@ -8,7 +8,10 @@ namespace {
 /// The first input decides the kind.
 ShapeSetResult read_any_kind(const ShapeArguments& arguments, const Context& context) {
   const bool surfaces = holds_surfaces(arguments);
-  if (!surfaces) DIFFEO_TRY(SurfaceArguments::refuse(context.options));
+  if (!surfaces) {
+    DIFFEO_TRY(SurfaceArguments::refuse(context.options));
+    DIFFEO_TRY(refuse_unused_options(arguments.align.method, arguments, context.options));
+  }
   if (io::is_motion_file(arguments.inputs[0])) return read_motion_set(arguments, context);
   if (!arguments.joints.empty() || !arguments.skeleton.empty()) {
     return fail("--joints and --skeleton are for .amc and .bvh files");

@@ -23,6 +23,7 @@ struct ShapeArguments {
 
   std::vector<Path> inputs;
   bool pair = false;  ///< Each input is one shape. Otherwise an array's first axis counts shapes.
+  bool has_rounds = false;  ///< --iterations counts the command's rounds, not the method's steps.
   shape::AlignOptions align;
   SurfaceArguments surface;
   bool each_column = false;
@@ -74,6 +75,10 @@ using ShapeSetResult = Result<std::unique_ptr<ShapeSet>>;
 /// Reads the inputs, and checks that their kind can be written to the outputs.
 ShapeSetResult read_shapes(const ShapeArguments& arguments, const ShapeOutputs& outputs,
                            const Context& context);
+
+/// An error if the user gave an option that `method` would ignore.
+Result<void> refuse_unused_options(shape::Method method, const ShapeArguments& arguments,
+                                   const Options& typed);
 
 /// Whether the first input is an image, or an array that has an axis more than curves would.
 bool holds_surfaces(const ShapeArguments& arguments);

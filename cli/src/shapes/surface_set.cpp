@@ -3,6 +3,7 @@
 #include "diffeo/io/image.hpp"
 #include "diffeo/io/surface_plots.hpp"
 #include "diffeo/io/surfaces.hpp"
+#include "diffeo/shape/surface/mean.hpp"
 #include "diffeo/shape/surface/statistics.hpp"
 #include "shapes/results.hpp"
 
@@ -18,7 +19,6 @@ shape::SurfaceAlignOptions surface_options(const ShapeArguments& arguments, cons
   options.rotation = shared.rotation;
   options.scale = shared.scale;
   options.penalty = shared.penalty;
-  options.iterations = shared.iterations;
   options.layers = shared.layers;
   options.frequency = shared.basis;
   if (typed.given("--method")) options.method = shared.method;
@@ -103,8 +103,25 @@ class SurfaceSet final : public ShapeSet {
     return shape::pair_distance(set_.surfaces, with(shared));
   }
 
-  Result<Summary> mean(const shape::MeanOptions&, const ShapeOutputs&, Context&) const override {
-    return fail("the inputs are ", kind().name, ", but a mean is for curves and motions only");
+  Result<Summary> mean(const shape::MeanOptions& options, const ShapeOutputs& outputs,
+                       Context& context) const override {
+    if (!outputs.warp.empty()) return fail("a mean of ", kind().name, " has no --warp");
+    const shape::SurfaceMeanOptions own{with(options.align), options.iterations, options.tolerance};
+    DIFFEO_ASSIGN(const shape::SurfaceMean mean,
+                  context.timed([&] { return shape::mean_surface(set_.surfaces, own); }));
+    DIFFEO_TRY(io::write_surface(outputs.output, mean.grid));
+    if (!outputs.aligned.empty()) DIFFEO_TRY(io::write_surfaces(outputs.aligned, mean.aligned));
+    if (io::is_image_file(outputs.plot)) {
+      DIFFEO_TRY(io::write_surfaces(outputs.plot, io::mean_and_aligned(mean)));
+    } else if (!outputs.plot.empty()) {
+      DIFFEO_TRY(io::write_svg(outputs.plot, io::plot_mean(mean, images(), set_.names)));
+    }
+    return Summary()
+        .add("count", mean.distances.size())
+        .add("variance", mean.variance)
+        .add("iterations", mean.iterations)
+        .add("converged", mean.converged)
+        .add_detail("distances", mean.distances);
   }
 
  private:
@@ -114,6 +131,7 @@ class SurfaceSet final : public ShapeSet {
 
   shape::SurfaceAlignOptions with(const shape::AlignOptions& shared) const {
     shape::SurfaceAlignOptions options = options_;
+    options.iterations = shared.iterations;
     options.threads = shared.threads;
     options.progress = shared.progress;
     return options;
@@ -149,14 +167,19 @@ bool holds_surfaces(const ShapeArguments& arguments) {
 }
 
 ShapeSetResult read_surface_set(const ShapeArguments& arguments, const Context& context) {
-  for (const char* name : {"--closed", "--direction", "--depth", "--each-column"}) {
+  for (const char* name : {"--closed", "--direction", "--depth", "--exhaustive", "--each-column",
+                           "--hold-pose", "--components"}) {
     if (context.options.given(name)) return fail(name, " is for curves, not surfaces or images");
   }
   if (context.options.given("--init") && arguments.align.init == shape::Init::dp) {
     return fail("--init is dp, but surfaces and images start from the identity");
   }
   const shape::SurfaceAlignOptions options = surface_options(arguments, context.options);
+  if (options.method == shape::Method::gradient && context.options.given("--layers")) {
+    return fail("--layers is for --method network; gradient adds a layer with each step");
+  }
   DIFFEO_TRY(shape::check(options));
+  DIFFEO_TRY(refuse_unused_options(options.method, arguments, context.options));
   DIFFEO_ASSIGN(io::Surfaces set, io::read_surfaces(arguments.inputs));
   if (const Index side = arguments.align.samples; side > 0) {
     for (shape::Surface& surface : set.surfaces) {

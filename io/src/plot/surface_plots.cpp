@@ -17,6 +17,7 @@ using shape::Surface;
 
 constexpr Index kFacets = 48;  // Along each side of a drawn surface.
 constexpr Index kStripSteps = 7;
+constexpr std::size_t kMostGrids = 8;  // In one figure.
 constexpr Index kLargestStripImage = 256;
 constexpr double kSurfacePanelSide = 260;
 
@@ -74,6 +75,21 @@ Range add_surface_panels(Figure& figure, const std::vector<Surface>& surfaces,
 std::string colour_note(Range range) {
   return fmt::format("area factor {:.3g} (violet) to {:.3g} (yellow), logarithmic", range.low,
                      range.high);
+}
+
+Figure plot_grids(std::string title, const std::vector<shape::SurfaceGrid>& grids,
+                  const std::vector<std::string>& titles, bool images) {
+  Figure figure{.title = std::move(title), .columns = 4};
+  std::vector<Surface> surfaces;
+  for (std::size_t k = 0; k < grids.size(); ++k) {
+    if (images) {
+      add_image_panel(figure, titles[k], image_of(grids[k]));
+    } else {
+      surfaces.push_back(*Surface::from_samples(grids[k]));
+    }
+  }
+  if (!images) figure.title += "; " + colour_note(add_surface_panels(figure, surfaces, titles));
+  return figure;
 }
 
 }  // namespace
@@ -147,21 +163,30 @@ Figure plot_alignment(const Surface& a, const Surface& b, const shape::SurfaceAl
 }
 
 Figure plot_path(std::span<const shape::SurfaceGrid> path, bool images) {
-  const std::size_t count = std::min<std::size_t>(path.size(), 8);
-  Figure figure{.title = "From A to B", .columns = 4};
-  std::vector<Surface> surfaces;
+  const std::size_t count = std::min(path.size(), kMostGrids);
+  std::vector<shape::SurfaceGrid> shown;
   std::vector<std::string> titles;
   for (std::size_t k = 0; k < count; ++k) {
     const std::size_t step = k * (path.size() - 1) / (count - 1);
+    shown.push_back(path[step]);
     titles.push_back(fmt::format("step {}", step));
-    if (images) {
-      add_image_panel(figure, titles.back(), image_of(path[step]));
-    } else {
-      surfaces.push_back(*Surface::from_samples(path[step]));
-    }
   }
-  if (!images) figure.title += "; " + colour_note(add_surface_panels(figure, surfaces, titles));
-  return figure;
+  return plot_grids("From A to B", shown, titles, images);
+}
+
+std::vector<shape::SurfaceGrid> mean_and_aligned(const shape::SurfaceMean& mean) {
+  std::vector<shape::SurfaceGrid> shown = {mean.grid};
+  std::copy_n(mean.aligned.begin(), std::min(mean.aligned.size(), kMostGrids - 1),
+              std::back_inserter(shown));
+  return shown;
+}
+
+Figure plot_mean(const shape::SurfaceMean& mean, bool images,
+                 const std::vector<std::string>& names) {
+  std::vector<std::string> titles = {"Mean"};
+  for (const std::string& name : shortened_names(names)) titles.push_back(name + ", aligned");
+  return plot_grids(fmt::format("Mean of {}, variance {:.4g}", names.size(), mean.variance),
+                    mean_and_aligned(mean), titles, images);
 }
 
 }  // namespace diffeo::io

@@ -13,8 +13,13 @@ namespace {
 
 constexpr Index kMinLossPoints = 1024;
 constexpr Index kMaxLossPoints = 16384;
-constexpr int kCurveTrainingSteps = 2000;
+constexpr int kCurveTrainingSteps = 10'000;
+constexpr int kCurveTrainingPatience = 300;
 constexpr int kCurveDescentSteps = 200;
+constexpr int kCurveDescentPatience = 20;
+constexpr double kCurveTolerance = 0.01;
+// Where the true distance is 0, the loss falls by steady shares long after the warp is found.
+constexpr double kNegligibleShare = 2e-9;  // Of the loss at the identity.
 constexpr Index kStartPoints = 256;
 constexpr int kStartSteps = 100;
 
@@ -32,9 +37,7 @@ struct SmoothSolution {
 };
 
 Result<void> check_network_size(const AlignOptions& options) {
-  if (options.layers < 1 || options.layers > kMaxLayers) {
-    return fail("layers is ", options.layers, "; it must be from 1 to ", kMaxLayers);
-  }
+  DIFFEO_TRY(check_layers(options.layers));
   if (options.basis < 1 || options.basis > kMaxSines) {
     return fail("basis is ", options.basis, "; it must be from 1 to ", kMaxSines);
   }
@@ -86,6 +89,9 @@ Result<SmoothSolution> solve(const SmoothProblem& problem, const AlignOptions& o
   const int default_steps = descending ? kCurveDescentSteps : kCurveTrainingSteps;
   const TrainOptions training{
       .iterations = options.iterations > 0 ? options.iterations : default_steps,
+      .tolerance = kCurveTolerance,
+      .patience = descending ? kCurveDescentPatience : kCurveTrainingPatience,
+      .negligible_decrease = kNegligibleShare * identity_loss,
       .target_loss = negligible_loss(q),
       .projection = options.projection,
       .progress = options.progress};
@@ -125,25 +131,9 @@ SmoothShape placed(SmoothShape curve, const Matrix<double>& map, double start, d
 }  // namespace
 
 Curve CurveFunction::sample(Index count) const {
-  Matrix<double> position(count, 2 * dimension_), velocity(count, 2 * dimension_);
-  smooth().jets(uniform_times(count), position, velocity);
-  return position.leftCols(dimension_);
-}
-
-SmoothShape CurveFunction::smooth() const {
-  return {dimension_,
-          [function = function_, d = dimension_](
-              ConstMatrixRef<double> at, MatrixRef<double> position, MatrixRef<double> velocity) {
-            for (Index k = 0; k < at.rows(); ++k) {
-              Index c = 0;
-              function(Taylor(at(k, 0), 1), [&](const Taylor& coordinate) {
-                position(k, c) = coordinate.value;
-                position(k, d + c) = velocity(k, c) = coordinate.u;
-                velocity(k, d + c) = coordinate.uu;
-                ++c;
-              });
-            }
-          }};
+  Matrix<double> position(count, 2 * shape_.dimension), velocity(count, 2 * shape_.dimension);
+  shape_.jets(uniform_times(count), position, velocity);
+  return position.leftCols(shape_.dimension);
 }
 
 Result<Solution> solve_smoothly(const OpenProblem& problem, const AlignOptions& options) {

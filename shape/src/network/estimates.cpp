@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "diffeo/shape/curve/curve.hpp"
-#include "network/harmonics.hpp"
+#include "kernels/harmonics.hpp"
 
 namespace diffeo::shape {
 namespace {

@@ -9,7 +9,7 @@ namespace {
 
 // The points are dealt into shares, each with its own sums. A share is worth waking a thread for
 // once it holds this many pairs of a point and a weight.
-constexpr Index kWorkPerShare = 200'000;
+constexpr Index kWorkPerShare = 1'000'000;
 constexpr Index kMaxShares = 32;
 
 }  // namespace

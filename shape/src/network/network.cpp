@@ -1,8 +1,15 @@
 #include "diffeo/shape/network/network.hpp"
 
+#include <cmath>
+
 #include "network/blocks.hpp"
 
 namespace diffeo::shape {
+namespace {
+
+constexpr double kNearLimit = 1e-6;
+
+}  // namespace
 
 autodiff::Var<double> record_layers(const Basis& basis, autodiff::Var<double> weights,
                                     ConstMatrixRef<double> points) {
@@ -32,6 +39,11 @@ Matrix<double> Network::operator()(ConstMatrixRef<double> points, int threads) c
   return state;
 }
 
+Result<void> check_layers(int layers) {
+  if (layers >= 1 && layers <= kMaxLayers) return {};
+  return fail("layers is ", layers, "; it must be from 1 to ", kMaxLayers);
+}
+
 void LayerProjection::apply(const Basis& basis, MatrixRef<double> weights, int threads) {
   bounds_.resize(weights.cols());
   bound_gradients_.resize(weights.rows(), weights.cols());
@@ -47,8 +59,9 @@ void LayerProjection::pull_back(ConstMatrixRef<double> projected,
                                 MatrixRef<double> gradient) const {
   // For p = w limit / b(w):  dp = (limit dw - p db) / b.
   for (Index l = 0; l < projected.cols(); ++l) {
-    if (!(bounds_[l] > limit_)) continue;
     const double along = gradient.col(l).dot(projected.col(l));
+    const bool at_limit = std::abs(bounds_[l] - limit_) <= kNearLimit;
+    if (at_limit ? along >= 0 : bounds_[l] < limit_) continue;
     gradient.col(l) = (limit_ * gradient.col(l) - along * bound_gradients_.col(l)) / bounds_[l];
   }
 }

@@ -8,6 +8,7 @@ namespace diffeo::shape {
 namespace {
 
 constexpr Index kMaxDenseWeights = 300;  // Beyond this a full BFGS update costs more than a loss.
+constexpr Index kMinThreadedWeights = 2000;  // Fewer are projected before a thread has woken.
 constexpr int kRememberedSteps = 30;
 constexpr double kFirstStep = 0.1;
 
@@ -23,15 +24,16 @@ Result<Convergence> train(Network& network, NetworkLoss& loss, const TrainOption
   const auto as_layers = [&](VectorRef<double> flat) {
     return MatrixMap<double>(flat.data(), basis.size(), layers);
   };
-  const bool differentiated = options.projection == Projection::differentiated;
-  const int threads = network.weights.size() > kMaxDenseWeights ? loss.threads() : 1;
+  const int threads = network.weights.size() > kMinThreadedWeights ? loss.threads() : 1;
   LayerProjection projection(options.lipschitz_limit);
 
+  // Scaling is no nearest-point projection: at the limit, the loss's own gradient can lead uphill.
+  // So the gradient is pulled back even if the optimiser keeps the weights feasible itself.
   const auto objective = [&](ConstVectorRef<double> weights, VectorRef<double> gradient) {
     network.weights = ConstMatrixMap<double>(weights.data(), basis.size(), layers);
-    if (differentiated) projection.apply(basis, network.weights, threads);
+    projection.apply(basis, network.weights, threads);
     const double value = loss(network, as_layers(gradient));
-    if (differentiated) projection.pull_back(network.weights, as_layers(gradient));
+    projection.pull_back(network.weights, as_layers(gradient));
     return value;
   };
 
@@ -44,10 +46,11 @@ Result<Convergence> train(Network& network, NetworkLoss& loss, const TrainOption
                                   .gradient_tolerance = 0,
                                   .value_tolerance = options.tolerance,
                                   .patience = options.patience,
+                                  .negligible_decrease = options.negligible_decrease,
                                   .target_value = options.target_loss,
                                   .first_step = kFirstStep,
                                   .progress = options.progress};
-  if (!differentiated) {
+  if (options.projection == Projection::between_steps) {
     minimize.projection = [&](VectorRef<double> w) {
       projection.apply(basis, as_layers(w), threads);
     };
@@ -67,11 +70,13 @@ Result<Convergence> train(Network& network, NetworkLoss& loss, const TrainOption
                      .history = std::move(summary->history)};
 }
 
+Result<void> check_descent_steps(int iterations) {
+  if (iterations <= kMaxDescentSteps) return {};
+  return fail("iterations is ", iterations, "; gradient descent takes at most ", kMaxDescentSteps);
+}
+
 Result<Convergence> descend(Network& network, NetworkLoss& loss, const TrainOptions& options) {
-  if (options.iterations > kMaxDescentSteps) {
-    return fail("iterations is ", options.iterations, "; gradient descent takes at most ",
-                kMaxDescentSteps);
-  }
+  DIFFEO_TRY(check_descent_steps(options.iterations));
   Convergence result{.loss = loss(network), .evaluations = 1};
   if (!std::isfinite(result.loss)) return loss_is_not_finite();
   result.initial_loss = result.loss;
@@ -114,7 +119,7 @@ Result<Convergence> descend(Network& network, NetworkLoss& loss, const TrainOpti
     result.history.push_back(found.value);
     result.converged = ++result.iterations >= options.patience &&
                        result.history[result.iterations - options.patience] - result.loss <=
-                           options.tolerance * result.loss;
+                           options.tolerance * result.loss + options.negligible_decrease;
   }
   return result;
 }

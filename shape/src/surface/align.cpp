@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "diffeo/core/parallel.hpp"
+#include "diffeo/shape/network/train.hpp"
 #include "surface/registration.hpp"
 
 namespace diffeo::shape {
@@ -10,44 +11,44 @@ namespace {
 
 constexpr Index kMinMeasuringGrid = 128;
 
-struct Mass {
-  double area;
-  Eigen::Vector3d centroid;
-};
-
-Mass mass_of(const Surface& surface, int threads) {
-  const Matrix<double> centres = cell_centres(std::max(surface.rows(), kMinMeasuringGrid),
-                                              std::max(surface.cols(), kMinMeasuringGrid));
-  const Vector<double> factors = surface.area_factor(centres);
-  const Matrix<double> points = surface.evaluate(centres, threads);
-  if (!(factors.sum() > 0)) return {0, points.row(0)};
-  return {factors.mean(), points.transpose().lazyProduct(factors) / factors.sum()};
-}
-
 Surface scaled(const Surface& surface, double factor) {
   return surface.moved(factor * Eigen::Matrix3d::Identity(), Eigen::Vector3d::Zero());
 }
 
-/// Sets both distances and the smallest Jacobian, by the midpoint rule, one row of cells at a time.
-void measure(const Surface& a, const Surface& b, const Registration& found,
-             const SurfaceAlignOptions& options, SurfaceAlignment& match) {
+/// The match of B to A, with its distances by the midpoint rule, one row of cells at a time.
+SurfaceAlignment measured(const Registration& found, const SurfaceAlignOptions& options) {
   const Index least = std::max<Index>(2 * found.grid, kMinMeasuringGrid);
-  const Index rows = std::max({least, a.rows(), b.rows()});
-  const Index cols = std::max({least, a.cols(), b.cols()});
-  Vector<double> before(rows), after(rows), smallest(rows);
+  const Index rows = std::max({least, found.fixed.rows(), found.moving.rows()});
+  const Index cols = std::max({least, found.fixed.cols(), found.moving.cols()});
+  const SmoothShape fixed = found.fixed.smooth(), moving = found.moving.smooth();
+  Vector<double> before(rows), after(rows), unwarped(rows), warped(rows), smallest(rows);
   parallel_for(rows, options.threads, [&](Index i, int) {
     Matrix<double> points = cell_centres(1, cols);
     points.col(0).setConstant((static_cast<double>(i) + 0.5) / static_cast<double>(rows));
-    const Matrix<double> q = transform_at(a.smooth(), options.transform, points);
     const Matrix<double> state = found.network(points, 1);
-    before[i] = (q - transform_at(b.smooth(), options.transform, points)).squaredNorm();
-    after[i] = (q.lazyProduct(match.rotation) - warped_transform(b, options.transform, state))
-                   .squaredNorm();
-    smallest[i] = state.col(2).minCoeff();
+    const Matrix<double> q = transform_at(fixed, options.transform, points);
+    const Matrix<double> r = transform_at(moving, options.transform, points);
+    const Matrix<double> warped_r = warped_transform(moving, options.transform, state);
+    before[i] = (q - r).squaredNorm();
+    after[i] = (q.lazyProduct(found.rotation) - warped_r).squaredNorm();
+    unwarped[i] = r.squaredNorm();
+    warped[i] = warped_r.squaredNorm();
+    smallest[i] = found.swapped ? 1 / state.col(2).maxCoeff() : state.col(2).minCoeff();
   });
-  match.initial_distance = std::sqrt(before.mean() / static_cast<double>(cols));
-  match.distance = std::sqrt(after.mean() / static_cast<double>(cols));
-  match.min_jacobian = smallest.minCoeff();
+
+  const auto cells = static_cast<double>(rows * cols);
+  const double energy = after.sum() + hidden_energy(unwarped.sum(), warped.sum(), rows * cols);
+  SurfaceAlignment match{.distance = std::sqrt(energy / cells),
+                         .initial_distance = std::sqrt(before.sum() / cells),
+                         .min_jacobian = smallest.minCoeff(),
+                         .warp = {found.basis, found.network.weights},
+                         .rotation = found.rotation,
+                         .convergence = found.convergence};
+  if (found.swapped) {  // A change of variables shows that the inverse has the same distance.
+    match.warp = inverse(match.warp);
+    match.rotation.transposeInPlace();
+  }
+  return match;
 }
 
 }  // namespace
@@ -57,11 +58,10 @@ Result<void> check(const SurfaceAlignOptions& options) {
     return fail("method is ", name(options.method),
                 "; surfaces and images take network or gradient");
   }
-  if (options.layers < 1 || options.layers > kMaxLayers) {
-    return fail("layers is ", options.layers, "; it must be from 1 to ", kMaxLayers);
-  }
+  if (options.method == Method::gradient) DIFFEO_TRY(check_descent_steps(options.iterations));
+  DIFFEO_TRY(check_layers(options.layers));
   if (options.frequency < 1 || options.frequency > kMaxFrequency) {
-    return fail("the largest frequency is ", options.frequency, "; it must be from 1 to ",
+    return fail("the basis's largest frequency is ", options.frequency, "; it must be from 1 to ",
                 kMaxFrequency);
   }
   if (options.grid != 0 && (options.grid < 2 || options.grid > kMaxTrainingGrid)) {
@@ -74,24 +74,21 @@ Result<void> check(const SurfaceAlignOptions& options) {
 Result<SurfaceAlignment> align(const Surface& a, const Surface& b,
                                const SurfaceAlignOptions& options) {
   DIFFEO_TRY(check(options));
-  Mass mass_a{}, mass_b{};
+  Surface::Mass mass_a, mass_b;
   if (options.rotation || options.scale) {
     if (a.is_image() || b.is_image()) {
       return fail(options.rotation ? "rotation" : "scale",
                   " is set; it moves a surface in space, which means nothing for an image");
     }
-    mass_a = mass_of(a, options.threads);
-    mass_b = mass_of(b, options.threads);
+    mass_a = a.mass(options.threads);
+    mass_b = b.mass(options.threads);
   }
   const bool rescale = options.scale && mass_a.area > 0 && mass_b.area > 0;
   const Surface unit_a = rescale ? scaled(a, 1 / std::sqrt(mass_a.area)) : a;
   const Surface unit_b = rescale ? scaled(b, 1 / std::sqrt(mass_b.area)) : b;
 
   DIFFEO_ASSIGN(const Registration found, register_in_stages(unit_a, unit_b, options));
-  SurfaceAlignment match{.warp = {found.basis, found.network.weights},
-                         .rotation = found.rotation,
-                         .convergence = found.convergence};
-  measure(unit_a, unit_b, found, options, match);
+  SurfaceAlignment match = measured(found, options);
   if (!std::isfinite(match.distance + match.initial_distance)) {
     return fail("the distance is not finite; a surface or its derivative is infinite or undefined");
   }

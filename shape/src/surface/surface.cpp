@@ -10,6 +10,7 @@ namespace {
 
 constexpr double kPixelsPerBlurWidth = 1.5;
 constexpr double kBlurReach = 4;  // In standard deviations.
+constexpr Index kMinMassGrid = 128;
 
 Matrix<double> all_pairs_of(const Vector<double>& u, const Vector<double>& v) {
   Matrix<double> pairs(u.size() * v.size(), 2);
@@ -139,6 +140,15 @@ SurfaceGrid Surface::sample(Index rows, Index cols) const {
 
 Vector<double> Surface::area_factor(ConstMatrixRef<double> at) const {
   return transform_at(smooth(), Transform::srv, at).rowwise().squaredNorm();
+}
+
+Surface::Mass Surface::mass(int threads) const {
+  const Matrix<double> centres =
+      cell_centres(std::max(rows_, kMinMassGrid), std::max(cols_, kMinMassGrid));
+  const Vector<double> factors = area_factor(centres);
+  const Matrix<double> points = evaluate(centres, threads);
+  if (!(factors.sum() > 0)) return {0, points.row(0)};
+  return {factors.mean(), points.transpose().lazyProduct(factors) / factors.sum()};
 }
 
 SmoothShape Surface::smooth() const {

@@ -1,8 +1,23 @@
 #include "diffeo/shape/surface/surface_warp.hpp"
 
+#include <optional>
+
 #include "network/blocks.hpp"
 
 namespace diffeo::shape {
+namespace {
+
+constexpr Index kMaxExactPixels = Index{1} << 22;
+constexpr Index kSplineSide = 1025;
+
+/// The warp as a flat surface, by its spline.
+Surface spline_of(const SurfaceWarp& warp, int threads) {
+  SurfaceGrid grid{kSplineSide, kSplineSide, Matrix<double>::Zero(kSplineSide * kSplineSide, 3)};
+  grid.points.leftCols(2) = warp(grid_nodes(kSplineSide, kSplineSide), threads);
+  return *Surface::from_samples(grid);
+}
+
+}  // namespace
 
 SurfaceWarp::SurfaceWarp() : basis_(std::make_shared<SquareBasis>(1)), network_(basis_, 0) {}
 
@@ -33,11 +48,15 @@ SurfaceGrid apply(const SurfaceWarp& warp, const Surface& surface, Index rows, I
                   int threads) {
   SurfaceGrid grid{rows, cols, Matrix<double>(rows * cols, 3)};
   const Vector<double> u = uniform_times(rows);
+  // A warp is far smoother than the pixels of a photograph, and its spline far quicker.
+  std::optional<Surface> spline;
+  if (surface.is_image() && rows * cols > kMaxExactPixels) spline = spline_of(warp, threads);
   // Row by row, so that a large image needs no more memory than the result.
   parallel_for(rows, threads, [&](Index i, int) {
     Matrix<double> nodes(cols, 2);
     nodes << Vector<double>::Constant(cols, u[i]), uniform_times(cols);
-    grid.points.middleRows(i * cols, cols) = surface.evaluate(warp(nodes, 1), 1);
+    const Matrix<double> at = spline ? spline->evaluate(nodes, 1) : warp(nodes, 1);
+    grid.points.middleRows(i * cols, cols) = surface.evaluate(at.leftCols(2), 1);
   });
   return grid;
 }

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "diffeo/io/plot.hpp"
-#include "diffeo/shape/surface/align.hpp"
+#include "diffeo/shape/surface/mean.hpp"
 
 namespace diffeo::io {
 
@@ -19,6 +19,11 @@ Figure plot_alignment(const shape::Surface& a, const shape::Surface& b,
 
 /// Up to eight surfaces of a path, or images if the grids are graphs.
 Figure plot_path(std::span<const shape::SurfaceGrid> path, bool images);
+
+/// The mean, and then up to seven of the surfaces aligned to it.
+std::vector<shape::SurfaceGrid> mean_and_aligned(const shape::SurfaceMean& mean);
+Figure plot_mean(const shape::SurfaceMean& mean, bool images,
+                 const std::vector<std::string>& names);
 
 /// Two strips of images from A to B: without alignment above, and with it below.
 Matrix<double> fade_and_morph(const shape::Surface& a, const shape::Surface& b,

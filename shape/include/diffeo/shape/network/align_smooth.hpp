@@ -24,21 +24,28 @@ inline constexpr int kMaxSines = 256;
 class CurveFunction {
  public:
   template <std::invocable<Taylor> F>
-  CurveFunction(F function)
-      : dimension_(std::tuple_size_v<std::invoke_result_t<F, Taylor>>),
-        function_([function](Taylor t, TakeCoordinate take) {
-          for (const Taylor& coordinate : function(t)) take(coordinate);
-        }) {}
+  CurveFunction(F function) {
+    constexpr Index d = std::tuple_size_v<std::invoke_result_t<F, Taylor>>;
+    // The loop stands here so that the compiler can inline the function into it.
+    shape_ = {d, [function](ConstMatrixRef<double> at, MatrixRef<double> position,
+                            MatrixRef<double> velocity) {
+                for (Index k = 0; k < at.rows(); ++k) {
+                  const auto point = function(Taylor(at(k, 0), 1));
+                  for (Index c = 0; c < d; ++c) {
+                    position(k, c) = point[c].value;
+                    position(k, d + c) = velocity(k, c) = point[c].u;
+                    velocity(k, d + c) = point[c].uu;
+                  }
+                }
+              }};
+  }
 
   /// The points at `count` evenly spaced times.
   Curve sample(Index count) const;
-  SmoothShape smooth() const;
+  SmoothShape smooth() const { return shape_; }
 
  private:
-  using TakeCoordinate = FunctionRef<void(const Taylor&)>;
-
-  Index dimension_;
-  std::function<void(Taylor, TakeCoordinate)> function_;
+  SmoothShape shape_;
 };
 
 struct SmoothAlignment : Alignment {

@@ -14,12 +14,11 @@
 #pragma once
 
 #include "diffeo/autodiff/tape.hpp"
-#include "diffeo/core/simd.hpp"
 
 namespace diffeo::shape {
 
-/// Layers work on two registers of points at a time.
-inline constexpr Index kLayerRows = 2 * kLanes<double>;
+/// Layers work on up to two of the widest registers of points at a time.
+inline constexpr Index kLayerRows = 16;
 
 class Basis {
  public:

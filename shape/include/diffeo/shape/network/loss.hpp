@@ -6,8 +6,9 @@
 ///
 /// where J is the Jacobian determinant of phi.
 ///
-///     NetworkLoss loss(points, elastic_cost(transform_at(a, Transform::q, points), b,
-///     Transform::q)); const double value = loss(network, gradient);
+///     const Matrix<double> q = transform_at(a, Transform::q, points);
+///     NetworkLoss loss(points, elastic_cost(q, b, Transform::q));
+///     const double value = loss(network, gradient);
 #pragma once
 
 #include <deque>

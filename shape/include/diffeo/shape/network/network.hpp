@@ -17,6 +17,8 @@ namespace diffeo::shape {
 
 inline constexpr int kMaxLayers = 256;
 
+Result<void> check_layers(int layers);
+
 struct Network {
   std::shared_ptr<const Basis> basis;
   Matrix<double> weights;  ///< One column per layer, the first to act on the left.
@@ -48,6 +50,7 @@ class LayerProjection {
   /// Projects `weights`, one layer per column.
   void apply(const Basis& basis, MatrixRef<double> weights, int threads = 1);
   /// Turns a gradient at the `projected` weights into one at the weights that `apply` was given.
+  /// A layer that was at the limit is free to shrink, but not to grow.
   void pull_back(ConstMatrixRef<double> projected, MatrixRef<double> gradient) const;
 
  private:

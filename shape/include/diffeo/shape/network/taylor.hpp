@@ -9,6 +9,8 @@
 
 #include <cmath>
 
+#include "diffeo/core/elementary.hpp"
+
 namespace diffeo::shape {
 
 struct Taylor {
@@ -50,12 +52,12 @@ struct Taylor {
   }
 
   friend Taylor sin(const Taylor& x) {
-    const double s = std::sin(x.value);
-    return x.chain(s, std::cos(x.value), -s);
+    const auto [s, c] = sin_cos(x.value);
+    return x.chain(s, c, -s);
   }
   friend Taylor cos(const Taylor& x) {
-    const double c = std::cos(x.value);
-    return x.chain(c, -std::sin(x.value), -c);
+    const auto [s, c] = sin_cos(x.value);
+    return x.chain(c, -s, -c);
   }
   friend Taylor exp(const Taylor& x) {
     const double e = std::exp(x.value);
@@ -71,6 +73,15 @@ struct Taylor {
   friend Taylor sqrt(const Taylor& x) {
     const double r = std::sqrt(x.value);
     return x.chain(r, 0.5 / r, -0.25 / (r * x.value));
+  }
+
+ private:
+  /// Inline and without branches, so that the work of neighbouring points overlaps. With the C
+  /// library's functions, most of the time of a loss goes into these two.
+  static packed::SinCos<double> sin_cos(double angle) {
+    const Pack<double> quarter_turn = {0, 0.5};
+    const Pack<double> sines = packed::sin_cos_pi(angle * std::numbers::inv_pi + quarter_turn).sin;
+    return {sines[0], sines[1]};
   }
 };
 

@@ -17,11 +17,15 @@ namespace diffeo::shape {
 /// Every step of `descend` makes the next one dearer, so their number is limited.
 inline constexpr int kMaxDescentSteps = 10'000;
 
+Result<void> check_descent_steps(int iterations);
+
 struct TrainOptions {
   int iterations = 1000;
-  /// Stop when `patience` iterations together lower the loss by less than this fraction.
+  /// Stop when `patience` iterations together lower the loss by less than this fraction of it,
+  /// plus `negligible_decrease`.
   double tolerance = 1e-3;
   int patience = 300;
+  double negligible_decrease = 0;
   /// Stop at this loss.
   double target_loss = 0;
   /// The largest Lipschitz bound of a layer: the paper's 1 - epsilon.

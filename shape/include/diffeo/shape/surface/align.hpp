@@ -29,13 +29,13 @@ struct SurfaceAlignOptions {
 
   int layers = 10;
   int frequency = 10;  ///< The largest; a layer has about 4 frequency^2 weights.
-  /// Training ends on grid x grid points, or twice that for images with more pixels still. 0 takes
+  /// Training ends on grid^2 points, or (2 grid)^2 for images with more pixels still. 0 takes
   /// 64, or 6 frequency if that is more.
   int grid = 0;
   int iterations = 0;  ///< Over all stages; 0 for the method's default.
 
   /// Start with low frequencies, few points and blurred images. Without it there is one stage, on
-  /// the nodes of the grid.
+  /// the nodes of the grid, and the distance is not symmetric: only B is warped.
   bool coarse_to_fine = true;
   LipschitzBound bound = LipschitzBound::sampled;
   Projection projection = Projection::differentiated;
@@ -57,7 +57,7 @@ Result<void> check(const SurfaceAlignOptions& options);
 
 struct SurfaceAlignment {
   /// These three are measured on a grid at least twice as fine as the one for training, and at
-  /// least as fine as the samples.
+  /// least as fine as the samples. Images are blurred as in the last stage.
   double distance = 0;          ///< Of `warp` and `rotation`, without the penalty.
   double initial_distance = 0;  ///< Of the identity warp and no rotation.
   double min_jacobian = 1;

@@ -13,10 +13,9 @@
 #include <vector>
 
 #include "diffeo/shape/network/basis.hpp"
+#include "diffeo/shape/surface/wave.hpp"
 
 namespace diffeo::shape {
-
-inline constexpr int kMaxFrequency = 32;
 
 /// How a warp may move the points of the square's edges.
 enum class Boundary {
@@ -30,19 +29,13 @@ enum class LipschitzBound {
   /// The largest norm of the Jacobian on a grid, plus the most that it can grow between the nodes.
   sampled,
   /// sum |w_n| L_n over the fields' own constants (5.4): cheaper, but several times too large.
+  /// Every field then spends the same budget, so they take the paper's scales 1 / (pi k l), which
+  /// hold the high frequencies back.
   summed,
 };
 
 class SquareBasis final : public Basis {
  public:
-  /// sin(multiple pi y) or cos(multiple pi y).
-  struct Wave {
-    int multiple;
-    bool is_sine;
-
-    bool operator==(const Wave&) const = default;
-  };
-
   explicit SquareBasis(int frequency, Boundary boundary = Boundary::free,
                        LipschitzBound bound = LipschitzBound::sampled);
 

@@ -21,7 +21,8 @@ Result<std::vector<SurfaceGrid>> interpolate(const Surface& a, const Surface& b,
                                              const SurfaceAlignment& match, Index steps,
                                              int threads = 0);
 
-/// For each pair i < j, surface j is aligned to surface i.
+/// No distance depends on the order of the surfaces: without `coarse_to_fine`, where `align` is not
+/// symmetric, it is the smaller of the two ways.
 Result<Matrix<double>> distance_matrix(std::span<const Surface> surfaces,
                                        const SurfaceAlignOptions& options = {});
 Result<Vector<double>> distance_shard(std::span<const Surface> surfaces, Shard shard,

@@ -2,9 +2,8 @@
 /// A surface: a map f from the unit square into space, with two derivatives.
 ///
 ///     const Surface saddle = [](Taylor u, Taylor v) { return std::array{u, v, u * u - v * v}; };
-///     const Result<Surface> scan = Surface::from_samples(grid);  // the bicubic spline through
-///     them const Result<Surface> digit = Surface::from_image(grey);   // the graph (u, v, grey(u,
-///     v))
+///     const Result<Surface> scan = Surface::from_samples(grid);  // a bicubic spline
+///     const Result<Surface> digit = Surface::from_image(grey);   // (u, v, grey(u, v))
 ///
 /// u runs along the first axis of a grid or image, from 0 at its first row to 1 at its last.
 #pragma once
@@ -69,6 +68,13 @@ class Surface {
   /// The area factor |f_u x f_v| at each row of `at`.
   Vector<double> area_factor(ConstMatrixRef<double> at) const;
   SmoothShape smooth() const;
+
+  struct Mass {
+    double area = 0;
+    Eigen::Vector3d centroid = Eigen::Vector3d::Zero();
+  };
+  /// By the midpoint rule, on cells at least as fine as the samples.
+  Mass mass(int threads = 0) const;
 
   /// p -> matrix p + offset, applied to the surface.
   Surface moved(const Eigen::Matrix3d& matrix, const Eigen::Vector3d& offset) const;

@@ -6,6 +6,7 @@
 #include "diffeo/core/elementary.hpp"
 
 namespace diffeo::shape {
+inline namespace DIFFEO_INSTRUCTION_SET {
 
 using Doubles = Pack<double>;
 inline constexpr Index kDoubleLanes = kLanes<double>;
@@ -37,4 +38,5 @@ inline void put(double* adjoint, Doubles value, bool add) {
   store(adjoint, add ? load(adjoint) + value : value);
 }
 
+}  // namespace DIFFEO_INSTRUCTION_SET
 }  // namespace diffeo::shape

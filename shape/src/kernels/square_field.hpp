@@ -9,10 +9,11 @@
 
 #include <numbers>
 
-#include "diffeo/shape/surface/square_basis.hpp"
-#include "network/harmonics.hpp"
+#include "kernels/harmonics.hpp"
+#include "kernels/warp_layers.hpp"
 
 namespace diffeo::shape {
+inline namespace DIFFEO_INSTRUCTION_SET {
 
 /// A wave and its two derivatives.
 struct WaveJet {
@@ -27,17 +28,17 @@ struct FieldJet {
 /// The waves of a basis, at one coordinate of a Pack of points.
 class WaveTable {
  public:
-  void fill(const SquareBasis& basis, packed::SinCos<Doubles> of_pi_x) {
+  void fill(const SquareField& field, packed::SinCos<Doubles> of_pi_x) {
     Harmonics harmonic(of_pi_x.sin, of_pi_x.cos);
     harmonics_[0] = {splat(0.0), splat(1.0)};
-    for (Index m = 1; m <= 2 * basis.frequency(); ++m, harmonic.advance()) {
+    for (Index m = 1; m <= 2 * field.frequency; ++m, harmonic.advance()) {
       harmonics_[m] = {harmonic.sin, harmonic.cos};
     }
     WaveJet* jet = waves;
-    for (const SquareBasis::Wave wave : basis.waves()) *jet++ = (*this)(wave);
+    for (const Wave wave : field.waves) *jet++ = (*this)(wave);
   }
 
-  WaveJet operator()(SquareBasis::Wave wave) const {
+  WaveJet operator()(Wave wave) const {
     const double omega = std::numbers::pi * wave.multiple;
     const auto& [sin, cos] = harmonics_[wave.multiple];
     if (wave.is_sine) return {sin, omega * cos, -omega * omega * sin};
@@ -122,4 +123,5 @@ inline void field_pullback(Doubles* c_bar, Index rows, Index cols, const WaveTab
   });
 }
 
+}  // namespace DIFFEO_INSTRUCTION_SET
 }  // namespace diffeo::shape

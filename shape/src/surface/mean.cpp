@@ -1,0 +1,112 @@
+#include "diffeo/shape/surface/mean.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "statistics/batch.hpp"
+#include "surface/displacements.hpp"
+
+namespace diffeo::shape {
+namespace {
+
+/// A guess at the mean, with the match of each surface to it.
+struct Atlas {
+  Surface mean;
+  std::vector<SurfaceAlignment> matches;
+  double variance = 0;
+};
+
+Result<Atlas> atlas_of(const Surface& mean, std::span<const Surface> surfaces,
+                       const SurfaceAlignOptions& options) {
+  SurfaceAlignOptions for_one = options;
+  for_one.threads = 1;
+  for_one.progress = nullptr;
+  Atlas atlas{mean, std::vector<SurfaceAlignment>(surfaces.size())};
+  const auto match_one = [&](Index k) -> Result<void> {
+    DIFFEO_ASSIGN(atlas.matches[k], align(mean, surfaces[k], for_one));
+    return {};
+  };
+  DIFFEO_TRY(for_each_until_error(std::ssize(surfaces), options.threads, options.progress,
+                                  "aligning", match_one));
+  for (const SurfaceAlignment& match : atlas.matches) {
+    atlas.variance += match.distance * match.distance / static_cast<double>(surfaces.size());
+  }
+  return atlas;
+}
+
+Result<Surface> average_of(const Atlas& atlas, std::span<const Surface> surfaces, int threads) {
+  const auto [rows, cols] = atlas.mean.grid_size();
+  const auto average_at = [&](const Matrix<double>& at) {
+    SurfaceGrid average{rows, cols, Matrix<double>::Zero(at.rows(), 3)};
+    for (std::size_t k = 0; k < surfaces.size(); ++k) {
+      const SurfaceAlignment& match = atlas.matches[k];
+      const Surface placed = surfaces[k].moved(match.scale * match.rotation, match.translation);
+      average.points += placed.evaluate(match.warp(at, threads), threads);
+    }
+    average.points /= static_cast<double>(surfaces.size());
+    return average;
+  };
+  const Matrix<double> nodes = grid_nodes(rows, cols);
+  const SurfaceGrid average = average_at(nodes);
+  if (!std::ranges::all_of(surfaces, &Surface::is_image)) return Surface::from_samples(average);
+
+  // The average of graphs has left the pixels, so take it again where it lands on them.
+  const Matrix<double> moves = average.points.leftCols(2) - nodes;
+  const Matrix<double> from = nodes - displacements_at_pixels(moves, rows, cols, 1);
+  return Surface::from_image(image_of(average_at(from.cwiseMax(0).cwiseMin(1))));
+}
+
+/// The indices, from the least area to the largest.
+std::vector<std::size_t> order_by_area(std::span<const Surface> surfaces, int threads) {
+  std::vector<std::array<double, 4>> keys;
+  for (const Surface& surface : surfaces) {
+    const auto [area, centroid] = surface.mass(threads);
+    keys.push_back({area, centroid.x(), centroid.y(), centroid.z()});
+  }
+  std::vector<std::size_t> order(surfaces.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t k) { return keys[k]; });
+  return order;
+}
+
+}  // namespace
+
+Result<SurfaceMean> mean_surface(std::span<const Surface> surfaces,
+                                 const SurfaceMeanOptions& options) {
+  DIFFEO_TRY(check(options.align));
+  if (surfaces.empty()) return fail("there are no surfaces; a mean needs at least one");
+  if (options.iterations < 1) {
+    return fail("iterations is ", options.iterations, "; it must be at least 1");
+  }
+  if (!(options.tolerance >= 0)) {
+    return fail("tolerance is ", options.tolerance, "; it must not be negative");
+  }
+  const int threads = options.align.threads;
+  const std::vector<std::size_t> order = order_by_area(surfaces, threads);
+  std::vector<Surface> sorted;
+  sorted.reserve(order.size());
+  for (const std::size_t k : order) sorted.push_back(surfaces[k]);
+
+  SurfaceMean result;
+  DIFFEO_ASSIGN(Atlas best, atlas_of(sorted[sorted.size() / 2], sorted, options.align));
+  while (!result.converged && result.iterations < options.iterations) {
+    DIFFEO_ASSIGN(const Surface average, average_of(best, sorted, threads));
+    DIFFEO_ASSIGN(Atlas next, atlas_of(average, sorted, options.align));
+    result.converged = next.variance >= (1 - options.tolerance) * best.variance;
+    // The start is one of the inputs, so it is no candidate.
+    if (++result.iterations == 1 || next.variance < best.variance) best = std::move(next);
+  }
+
+  const auto [rows, cols] = best.mean.grid_size();
+  result.grid = best.mean.sample(rows, cols);
+  result.variance = best.variance;
+  result.aligned.resize(order.size());
+  result.distances.resize(order.size());
+  for (std::size_t k = 0; k < order.size(); ++k) {
+    result.aligned[order[k]] = aligned_surface(best.mean, sorted[k], best.matches[k], threads);
+    result.distances[order[k]] = best.matches[k].distance;
+  }
+  return result;
+}
+
+}  // namespace diffeo::shape
