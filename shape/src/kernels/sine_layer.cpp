@@ -6,7 +6,7 @@
 #include "kernels/warp_layers.hpp"
 
 namespace diffeo::shape {
-namespace {
+inline namespace DIFFEO_INSTRUCTION_SET {
 
 /// What the pullback needs of a Pack of points.
 struct SineLayerMemo {
@@ -16,7 +16,7 @@ struct SineLayerMemo {
 };
 static_assert(sizeof(SineLayerMemo) == SineField::kMemo * sizeof(Doubles));
 
-}  // namespace
+}  // namespace DIFFEO_INSTRUCTION_SET
 
 template <InstructionSet kSet>
 void apply_layer(const SineField& field, const LayerPass& pass) {

@@ -35,7 +35,7 @@ Result<Atlas> atlas_of(const Surface& mean, std::span<const Surface> surfaces,
 }
 
 Result<Surface> average_of(const Atlas& atlas, std::span<const Surface> surfaces, int threads) {
-  const auto [rows, cols] = atlas.mean.grid_size();
+  const Index rows = atlas.mean.grid_size()[0], cols = atlas.mean.grid_size()[1];
   const auto average_at = [&](const Matrix<double>& at) {
     SurfaceGrid average{rows, cols, Matrix<double>::Zero(at.rows(), 3)};
     for (std::size_t k = 0; k < surfaces.size(); ++k) {
