@@ -47,8 +47,11 @@ double expect(const GaussianMixture& mixture, ConstMatrixRef<double> samples, co
 /// The M step for one cluster.
 Result<Gaussian> maximize(ConstMatrixRef<double> frames, ConstVectorRef<double> responsibilities,
                           const Vector<double>& floor, const GaussianMixtureOptions& options) {
-  Vector<double> shares = responsibilities.replicate(options.frames, 1);
-  for (double& share : shares) share = share < kLeastShare ? 0 : share;
+  const Index n = responsibilities.size();
+  Vector<double> shares(n * options.frames);
+  for (Index i = 0; i < n; ++i)
+    shares[i] = responsibilities[i] < kLeastShare ? 0 : responsibilities[i];
+  for (Index f = 1; f < options.frames; ++f) shares.segment(f * n, n) = shares.head(n);
   return fit_gaussian(frames, shares, floor, options.diagonal);
 }
 

@@ -32,6 +32,22 @@ Result<void> find_log_densities(const Mixture& mixture, const Matrix<double>& sa
   return {};
 }
 
+/// Turns each row of logarithms into shares of its sum, and returns the logarithm of that sum.
+Eigen::ArrayXd normalize_rows(MatrixRef<double> logarithms) {
+  auto terms = logarithms.array();
+  Eigen::ArrayXd largest = terms.col(0);
+  for (Index k = 1; k < terms.cols(); ++k) largest = largest.max(terms.col(k));
+  Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(terms.rows());
+  for (Index k = 0; k < terms.cols(); ++k) {
+    terms.col(k) -= largest;
+    double* column = logarithms.col(k).data();
+    packed::transform(column, column, terms.rows(), [](Pack<double> x) { return packed::exp(x); });
+    sums += terms.col(k);
+  }
+  for (Index k = 0; k < terms.cols(); ++k) terms.col(k) /= sums;
+  return largest + sums.log();
+}
+
 }  // namespace
 
 Index Priors::label(Index row) const {
@@ -102,29 +118,26 @@ Result<void> validate(const Priors& priors, Index samples, Index clusters) {
 
 Vector<double> to_responsibilities(MatrixRef<double> log_densities, ConstVectorRef<double> weights,
                                    const Priors& priors) {
-  // A density too small to hold must still leave the other clusters a share that is a number.
-  constexpr double kLowest = std::numeric_limits<double>::lowest() / 2;
-  auto terms = log_densities.array();
-  for (Index k = 0; k < terms.cols(); ++k) {
-    terms.col(k) = (terms.col(k) + std::log(weights[k])).max(kLowest);
-  }
-  for (Index i = 0; i < std::ssize(priors.entries); ++i) {
-    for (Index k = 0; k < terms.cols() && priors.has(i); ++k) {
-      terms(i, k) += std::log(priors.probabilities(priors.entries[i], k));
+  // So few rows at a time that they stay in the cache through all the passes.
+  constexpr Index kRows = 256;
+  const Eigen::ArrayXd log_weights = weights.array().log();
+  Vector<double> log_likelihoods(log_densities.rows());
+  for (Index first = 0; first < log_densities.rows(); first += kRows) {
+    const Index count = std::min(kRows, log_densities.rows() - first);
+    auto terms = log_densities.middleRows(first, count);
+    // A density too small to hold must still leave the other clusters a share that is a number.
+    constexpr double kLowest = std::numeric_limits<double>::lowest() / 2;
+    for (Index k = 0; k < terms.cols(); ++k) {
+      terms.col(k) = (terms.col(k).array() + log_weights[k]).max(kLowest);
     }
+    for (Index i = 0; i < count; ++i) {
+      for (Index k = 0; k < terms.cols() && priors.has(first + i); ++k) {
+        terms(i, k) += std::log(priors.probabilities(priors.entries[first + i], k));
+      }
+    }
+    log_likelihoods.segment(first, count) = normalize_rows(terms);
   }
-
-  Eigen::ArrayXd largest = terms.col(0);
-  for (Index k = 1; k < terms.cols(); ++k) largest = largest.max(terms.col(k));
-  Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(terms.rows());
-  for (Index k = 0; k < terms.cols(); ++k) {
-    terms.col(k) -= largest;
-    double* column = log_densities.col(k).data();
-    packed::transform(column, column, terms.rows(), [](Pack<double> x) { return packed::exp(x); });
-    sums += terms.col(k);
-  }
-  for (Index k = 0; k < terms.cols(); ++k) terms.col(k) /= sums;
-  return largest + sums.log();
+  return log_likelihoods;
 }
 
 std::vector<Index> columns_of(Shape shape, std::span<const Index> variables) {

@@ -1,6 +1,5 @@
 #include "layers/elimination.hpp"
 
-#include <array>
 #include <cmath>
 #include <utility>
 
@@ -14,8 +13,9 @@ constexpr Index kMostUnblocked = 64;
 constexpr Index kPivotBlock = 16;
 
 template <class S>
-S eliminate_entries(S* a, Index d, bool invert) {
-  std::array<S, kMostUnblocked> pivot_row;
+S eliminate_entries(S* a, Index d, bool invert, Arena& arena) {
+  const Arena::Scope scope(arena);
+  S* const pivot_row = arena.array<S>(d).data();
   const Index stride = padded<S>(d);
   double log_determinant = 0;
   double product = 1;
@@ -54,7 +54,7 @@ S eliminate_blocks(MatrixRef<S> a, bool invert, Arena& arena) {
     MatrixMap<S> padded_pivot = arena.matrix<S>(padded<S>(size), size).setZero();
     auto pivot = padded_pivot.topRows(size);
     pivot = a.block(p, p, size, size);
-    log_determinant += eliminate_entries(padded_pivot.data(), size, true);
+    log_determinant += eliminate_entries(padded_pivot.data(), size, true, arena);
 
     const Index rest = invert ? d : d - p - size;
     if (rest == 0) break;
@@ -76,7 +76,7 @@ S eliminate_blocks(MatrixRef<S> a, bool invert, Arena& arena) {
 
 template <class S>
 S eliminate(S* a, Index d, bool invert, Arena& arena) {
-  if (d <= kMostUnblocked) return eliminate_entries(a, d, invert);
+  if (d <= kMostUnblocked) return eliminate_entries(a, d, invert, arena);
   return eliminate_blocks<S>(MatrixMap<S>(a, padded<S>(d), d).topRows(d), invert, arena);
 }
 
