@@ -110,6 +110,7 @@ TEST(Bvh, DialectsGiveTheSamePoses) {
     EXPECT_TRUE(ends_at(parse_bvh(text), {1, 2, 1}, {0.00001 - 3, 0, 0})) << text;
   }
   EXPECT_EQ(parse_bvh(replaced(clean, "arm", "rig:left arm"))->skeleton.find("rig:left arm"), 1);
+  EXPECT_EQ(parse_bvh(replaced(clean, "arm", "arm{"))->skeleton.find("arm{"), 1);
 }
 
 TEST(Bvh, ErrorsNameTheLineAndTheCause) {

@@ -45,7 +45,8 @@ Result<void> parse_channels(Words& words, shape::Joint& joint) {
 /// Reads a joint's name and its opening brace.
 Result<void> open_joint(Words& words, shape::Skeleton& skeleton, Index parent) {
   std::string_view name = words.rest_of_line();
-  const bool has_brace = name.ends_with('{');
+  // The brace may stand on this line. If another follows, this one is part of the name.
+  const bool has_brace = name.ends_with('{') && Words(words).keyword() != "{";
   if (has_brace) name = trim(name.substr(0, name.size() - 1));
   if (name.empty()) return words.error("the joint has no name");
   if (skeleton.find(name) != shape::kNoJoint) {
