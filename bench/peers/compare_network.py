@@ -75,12 +75,18 @@ def fit_row(work: str, name: str, peer: str, loss: float, error: float | None, t
 
 def rows() -> list[Row]:
     result = []
-    sources = {"samples": "samples", "formula": "vectorised formula", "taylor": "scalar formula"}
+    sources = {
+        "samples": "samples",
+        "formula": "vectorised formula",
+        "taylor": "scalar formula",
+        "pointer": "the same through a pointer",
+    }
     for name, source in sources.items():
         work = f"Curve loss and gradient, 10 layers of 10, 1,024 points, {source}"
         result.append(loss_row(work, f"curve_loss/{name}", curve_loss(), 0.05, 10, 50))
     # Most of that time is the caller's function, whose sines are taken one at a time.
-    result[-1].target, result[-1].met = "", None
+    for row in result[-2:]:
+        row.target, row.met = "", None
     for source in ("samples", "functions"):
         work = f"Pair (6.1) from the identity, {source}"
         peer = "5e-6, 2.4e-4, 1.2 s"

@@ -55,6 +55,7 @@ BENCHMARK_CAPTURE(curve_loss, samples, spline_through(CurveFunction(paper::eight
 BENCHMARK_CAPTURE(curve_loss, formula, SmoothShape{2, eight_jets});
 BENCHMARK_CAPTURE(curve_loss, taylor,
                   CurveFunction([](Taylor t) { return paper::eight(t); }).smooth());
+BENCHMARK_CAPTURE(curve_loss, pointer, CurveFunction(paper::eight).smooth());
 
 void curve_pair(benchmark::State& state, bool sampled) {
   const CurveFunction a = paper::paced_eight, b = paper::eight;

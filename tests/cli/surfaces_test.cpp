@@ -86,12 +86,10 @@ TEST_F(SurfaceCommands, MeanOfTwoParametrisationsIsTheirSurface) {
 
 TEST_F(SurfaceCommands, RefuseOptionsThatWouldBeIgnored) {
   folder.write("c.csv", "0,0\n1,1\n");
+  EXPECT_TRUE(succeeds(run(folder, "align c.csv c.csv --method dp --layers=3")));
   for (const std::string last :
-       {"interpolate a.npy b.npy -o p.npy --hold-pose", "align a.npy b.npy --exhaustive",
-        "align a.npy b.npy --method gradient --layers=3", "mean both.npy -o m.npy --components=1",
-        "align a.npy b.npy --method gradient --projection=between-steps",
-        "align c.csv c.csv --layers=3", "align c.csv c.csv --method dqn --init=identity",
-        "align c.csv c.csv --method greedy --iterations=9", "align c.csv c.csv --exhaustive"}) {
+       {"align a.npy b.npy --exhaustive", "mean both.npy -o m.npy --components=1",
+        "align c.csv c.csv --layers=3", "align c.csv c.csv --iterations=9"}) {
     const std::size_t from = last.rfind("--");
     EXPECT_TRUE(fails_with(run(folder, last), 1, last.substr(from, last.find('=') - from))) << last;
   }

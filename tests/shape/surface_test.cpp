@@ -206,16 +206,20 @@ TEST(Surface, ImagesPassThroughTheirPixelsAndBlurLikeAGaussian) {
 
 TEST(SurfaceAlign, UndoesTheTwistOnACylinder) {
   SurfaceAlignOptions options = quick();
-  options.boundary = Boundary::paired;  // With so few waves, free edges pay but drift.
   options.layers = 8;
   options.iterations = 300;
-  const auto match = align(paper::warped(paper::cylinder, paper::twist), kCylinder, options);
+  const Surface twisted = paper::warped(paper::cylinder, paper::twist);
+  const Matrix<double> nodes = grid_nodes(20, 20);
+  const auto error = [&](const auto& found) {
+    return (found->warp(nodes) - paper::map_points(paper::twist, nodes)).rowwise().norm().mean();
+  };
+  const auto match = align(twisted, kCylinder, options);
   ASSERT_TRUE(succeeds(match));
   EXPECT_LT(relative_energy(*match), 5e-3);
   EXPECT_GT(match->min_jacobian, 0);
-  const Matrix<double> nodes = grid_nodes(20, 20);
-  EXPECT_LT((match->warp(nodes) - paper::map_points(paper::twist, nodes)).rowwise().norm().mean(),
-            0.01);
+  EXPECT_LT(error(match), 0.02);  // With so few waves, free edges pay but drift.
+  options.boundary = Boundary::paired;
+  EXPECT_LT(error(align(twisted, kCylinder, options)), 0.01);
   EXPECT_EQ(std::ssize(match->convergence.history), match->convergence.iterations + 1);
 }
 

@@ -104,7 +104,7 @@ class ClusterCommand final : public Command {
                    {flows::kStartNames.begin(), flows::kStartNames.end()}, "The first clusters");
     options.value("--restarts", "N", &cluster_.restarts,
                   "Gaussian mixtures or random starts to try");
-    options.value("--iterations", "N", &cluster_.iterations, "The most E steps");
+    options.value("--iterations", "N", &cluster_.iterations, "The most E steps, after any start");
     options.value("--steps", "N", &cluster_.steps, "Optimiser steps in an M step");
     options.value("--batch", "N", &cluster_.batch, "Samples in an optimiser step");
     options.value("--learning-rate", "X", &cluster_.learning_rate, "Of Adam, at its peak");

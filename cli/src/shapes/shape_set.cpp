@@ -5,12 +5,25 @@
 namespace diffeo::cli {
 namespace {
 
+/// --layers without --method is a slip. With one, a script may give every method the same options.
+Result<void> refuse_options_of_other_methods(const ShapeArguments& arguments,
+                                             const Options& typed) {
+  if (typed.given("--method")) return {};
+  for (const std::string_view option :
+       {"--layers", "--basis", "--init", "--projection", "--iterations"}) {
+    if (!typed.given(option) || (option == "--iterations" && arguments.has_rounds)) continue;
+    return fail(option,
+                " has no effect on the default method, dp; add a --method, such as network");
+  }
+  return {};
+}
+
 /// The first input decides the kind.
 ShapeSetResult read_any_kind(const ShapeArguments& arguments, const Context& context) {
   const bool surfaces = holds_surfaces(arguments);
   if (!surfaces) {
     DIFFEO_TRY(SurfaceArguments::refuse(context.options));
-    DIFFEO_TRY(refuse_unused_options(arguments.align.method, arguments, context.options));
+    DIFFEO_TRY(refuse_options_of_other_methods(arguments, context.options));
   }
   if (io::is_motion_file(arguments.inputs[0])) return read_motion_set(arguments, context);
   if (!arguments.joints.empty() || !arguments.skeleton.empty()) {

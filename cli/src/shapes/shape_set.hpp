@@ -76,10 +76,6 @@ using ShapeSetResult = Result<std::unique_ptr<ShapeSet>>;
 ShapeSetResult read_shapes(const ShapeArguments& arguments, const ShapeOutputs& outputs,
                            const Context& context);
 
-/// An error if the user gave an option that `method` would ignore.
-Result<void> refuse_unused_options(shape::Method method, const ShapeArguments& arguments,
-                                   const Options& typed);
-
 /// Whether the first input is an image, or an array that has an axis more than curves would.
 bool holds_surfaces(const ShapeArguments& arguments);
 ShapeSetResult read_surface_set(const ShapeArguments& arguments, const Context& context);

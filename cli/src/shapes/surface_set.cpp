@@ -167,19 +167,15 @@ bool holds_surfaces(const ShapeArguments& arguments) {
 }
 
 ShapeSetResult read_surface_set(const ShapeArguments& arguments, const Context& context) {
-  for (const char* name : {"--closed", "--direction", "--depth", "--exhaustive", "--each-column",
-                           "--hold-pose", "--components"}) {
+  for (const char* name :
+       {"--closed", "--direction", "--depth", "--exhaustive", "--each-column", "--components"}) {
     if (context.options.given(name)) return fail(name, " is for curves, not surfaces or images");
   }
   if (context.options.given("--init") && arguments.align.init == shape::Init::dp) {
     return fail("--init is dp, but surfaces and images start from the identity");
   }
   const shape::SurfaceAlignOptions options = surface_options(arguments, context.options);
-  if (options.method == shape::Method::gradient && context.options.given("--layers")) {
-    return fail("--layers is for --method network; gradient adds a layer with each step");
-  }
   DIFFEO_TRY(shape::check(options));
-  DIFFEO_TRY(refuse_unused_options(options.method, arguments, context.options));
   DIFFEO_ASSIGN(io::Surfaces set, io::read_surfaces(arguments.inputs));
   if (const Index side = arguments.align.samples; side > 0) {
     for (shape::Surface& surface : set.surfaces) {
