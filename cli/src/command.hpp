@@ -68,7 +68,7 @@ class Command {
   virtual Help help() const = 0;
   virtual void declare(Options& options) = 0;
   /// Finds bad usage, such as a number out of range, before anything is read: exit status 2.
-  virtual Result<void> check() const { return {}; }
+  virtual Result<void> validate() const { return {}; }
   /// An error here is bad input or a failed computation: exit status 1.
   virtual Result<Summary> run(Context& context) = 0;
 };

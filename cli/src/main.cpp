@@ -77,7 +77,7 @@ Result<void> check_usage(const Command& command, const Context& context) {
       DIFFEO_TRY(check_format(path, option.formats, option.names));
     }
   }
-  return command.check();
+  return command.validate();
 }
 
 Result<Summary> run_command(Command& command, Context& context) {

@@ -60,7 +60,7 @@ void SampleArguments::declare(Options& options) {
   options.value("--joints", "LIST", &joints, "Whose angles to take, as in lfemur,rfemur");
 }
 
-Result<void> SampleArguments::check() const {
+Result<void> SampleArguments::validate() const {
   if (frames < 0) return fail("--frames is ", frames, "; it must be positive");
   if (!(rate >= 0)) return fail("--rate is ", rate, "; it must be positive");
   const bool motions = std::ranges::any_of(inputs, io::is_motion_file);

@@ -17,7 +17,7 @@ struct SampleArguments {
   void declare_skeleton(Options& options);
   /// Declares --skeleton, --frames, --rate and --joints.
   void declare(Options& options);
-  Result<void> check() const;
+  Result<void> validate() const;
 
   std::vector<Path> inputs;
   Path skeleton;

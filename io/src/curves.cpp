@@ -95,7 +95,7 @@ Table stacked_table(const Curves& set, std::string_view label) {
 Result<shape::Curve> read_curve(const Path& path) {
   DIFFEO_ASSIGN(Curves set, curves_of_file(path, {}, false));
   if (set.curves.size() > 1) return fail(path.string(), ": the array holds several curves");
-  DIFFEO_TRY(shape::check(set.curves[0], set.names[0]));
+  DIFFEO_TRY(shape::validate(set.curves[0], set.names[0]));
   return std::move(set.curves[0]);
 }
 
@@ -112,7 +112,7 @@ Result<Curves> read_curves(std::span<const Path> paths, const ReadCurvesOptions&
     if (all.curves.empty()) all.columns = set.columns;
     match_columns(set, all.columns.coordinates);
     for (std::size_t k = 0; k < set.curves.size(); ++k) {
-      DIFFEO_TRY(shape::check(set.curves[k], set.names[k]));
+      DIFFEO_TRY(shape::validate(set.curves[k], set.names[k]));
       all.curves.push_back(std::move(set.curves[k]));
       all.names.push_back(std::move(set.names[k]));
       if (all.curves.back().dimension() != all.curves[0].dimension()) {

@@ -11,7 +11,7 @@ namespace diffeo::fuzz {
 /// An accepted motion is sound and, unless it is so large as to overflow, can be written in both
 /// formats and read again.
 inline void check_motion(const shape::Motion& motion) {
-  if (!check(motion)) std::abort();
+  if (!validate(motion)) std::abort();
   if (!(joint_positions(motion, 0).norm() + motion.values.norm() < 1e100)) return;
   const auto bvh = io::parse_bvh(io::format_bvh(motion));
   if (!bvh || bvh->size() != motion.size()) std::abort();

@@ -31,7 +31,7 @@ Alignment checked(const Curve& a, const Curve& b, const AlignOptions& options = 
   const Result<Alignment> match = align_with(solver, a, b, options);
   EXPECT_TRUE(succeeds(match));
   if (!match) return {};
-  EXPECT_TRUE(succeeds(check(match->warp)));
+  EXPECT_TRUE(succeeds(validate(match->warp)));
   EXPECT_TRUE(options.closed || match->warp.start() == 0);
   const Matrix<double>& rotation = match->rotation;
   EXPECT_TRUE(rotation.lazyProduct(rotation.transpose()).isIdentity(1e-12));

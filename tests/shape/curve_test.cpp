@@ -53,8 +53,8 @@ TEST(Warp, InvertsAndComposesOpenAndClosed) {
     const Warp inner = random_warp(random, 2 * start);
     const Warp both = compose(outer, inner);
     const Warp back = inverse(outer);
-    ASSERT_TRUE(succeeds(check(both)));
-    ASSERT_TRUE(succeeds(check(back)));
+    ASSERT_TRUE(succeeds(validate(both)));
+    ASSERT_TRUE(succeeds(validate(back)));
     for (const double t : uniform_times(41)) {
       EXPECT_NEAR(std::remainder(both(t) - outer(inner(t)), 1), 0, 1e-13);
       EXPECT_NEAR(std::remainder(back(outer(t)) - t, 1), 0, 1e-13);
@@ -64,10 +64,10 @@ TEST(Warp, InvertsAndComposesOpenAndClosed) {
 
 TEST(Warp, KeepsAnUprightStretchUpright) {
   const Warp warp = warp_through(Eigen::Vector4d(0, 0.5, 0.5, 1), Eigen::Vector4d(0, 0.1, 0.9, 1));
-  ASSERT_TRUE(succeeds(check(warp)));
+  ASSERT_TRUE(succeeds(validate(warp)));
   EXPECT_NEAR(warp(0.75), 0.95, 1e-12);
   EXPECT_TRUE(
-      fails_with(check(Warp{Eigen::Vector3d(0, 0.5, 1), Eigen::Vector3d(0, 0, 1)}), "knot 1"));
+      fails_with(validate(Warp{Eigen::Vector3d(0, 0.5, 1), Eigen::Vector3d(0, 0, 1)}), "knot 1"));
 }
 
 TEST(Transform, InverseSrvGivesTheCurveBack) {

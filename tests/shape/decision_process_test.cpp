@@ -33,7 +33,7 @@ TEST(AlignmentMdp, EveryPathIsAWarpWhoseEnergyIsItsCost) {
     for (int trial = 0; trial < 10; ++trial) {
       const rl::Path path = *rl::Policy(mdp, at_random).follow();
       ASSERT_EQ(path.states.back(), mdp.states() - 1);
-      ASSERT_TRUE(succeeds(check(mdp.warp_of(path))));
+      ASSERT_TRUE(succeeds(validate(mdp.warp_of(path))));
       EXPECT_NEAR(path.cost, energy(a, b, mdp.warp_of(path)), 1e-7 * path.cost);
     }
   }
@@ -73,7 +73,7 @@ TEST(AlignmentMdp, EachMethodReportsItsWarpAndGridWithAnyOptions) {
       options.iterations = method == Method::dqn ? 30 : 0;
       const Result<Alignment> match = align(a, b, options);
       ASSERT_TRUE(succeeds(match));
-      EXPECT_TRUE(succeeds(check(match->warp)));
+      EXPECT_TRUE(succeeds(validate(match->warp)));
       const double cost =
           std::pow(match->distance, 2) + options.penalty * warp_penalty(match->warp);
       EXPECT_NEAR(cost, match->convergence ? match->convergence->loss : match->grid->values(0, 0),

@@ -238,7 +238,7 @@ TEST(SmoothMethods, GiveValidWarpsOnAwkwardCurves) {
     for (const auto& [a, b] : pairs) {
       const auto match = align(a, b, {.method = method, .layers = 3, .basis = 4, .iterations = 10});
       ASSERT_TRUE(succeeds(match));
-      EXPECT_TRUE(succeeds(check(match->warp)));
+      EXPECT_TRUE(succeeds(validate(match->warp)));
       EXPECT_EQ(match->distance, std::sqrt(energy(srv(a), srv(b), match->warp)));
       EXPECT_LE(match->convergence->loss, match->convergence->initial_loss);
     }

@@ -81,7 +81,7 @@ TEST(Geodesic, IsAsLongAsTheDistanceAndEvenlyPaced) {
   ASSERT_TRUE(succeeds(path));
   const double distance = path->match.distance;
   const Geodesic line = geodesic(srv(a), srv(b), path->match.warp);
-  EXPECT_TRUE(succeeds(check(line.at(0.3), "the point")));
+  EXPECT_TRUE(succeeds(validate(line.at(0.3), "the point")));
   EXPECT_NEAR((line.from.vectors - line.to.vectors).norm(), distance, 1e-9);
   for (int k = 0; k < 4; ++k) {
     const double step = energy(srv(path->curves[k]), srv(path->curves[k + 1]), {});
@@ -130,7 +130,7 @@ TEST(Interpolate, MovesAPeakRatherThanFadingIt) {
     return interpolate(bump(2006, 1), bump(2014, 1), {.path = path, .steps = 3})->curves[1];
   };
   const Curve moved = middle(Path::geodesic);
-  ASSERT_TRUE(succeeds(check(moved, "the middle")));
+  ASSERT_TRUE(succeeds(validate(moved, "the middle")));
   Index peak = 0;
   EXPECT_NEAR(moved.points.col(0).maxCoeff(&peak), 6, 1e-3);
   EXPECT_NEAR(moved.times[peak], 2010, 0.01);

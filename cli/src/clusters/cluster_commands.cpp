@@ -113,9 +113,9 @@ class ClusterCommand final : public Command {
     arguments_.data.declare(options);
   }
 
-  Result<void> check() const override {
-    DIFFEO_TRY(arguments_.data.check());
-    return validate(cluster_options());
+  Result<void> validate() const override {
+    DIFFEO_TRY(arguments_.data.validate());
+    return flows::validate(cluster_options());
   }
 
   flows::ClusterOptions cluster_options() const {
@@ -185,7 +185,7 @@ class ClassifyCommand final : public Command {
     arguments_.data.declare_skeleton(options);
   }
 
-  Result<void> check() const override { return arguments_.data.check(); }
+  Result<void> validate() const override { return arguments_.data.validate(); }
 
   Result<Summary> run(Context& context) override {
     DIFFEO_ASSIGN(const io::MixtureModel model, io::load_mixture(model_));

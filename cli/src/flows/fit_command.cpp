@@ -29,9 +29,9 @@ class FlowFitCommand final : public Command {
     data_.declare(options);
   }
 
-  Result<void> check() const override {
-    DIFFEO_TRY(data_.check());
-    return validate(fit_options());
+  Result<void> validate() const override {
+    DIFFEO_TRY(data_.validate());
+    return flows::validate(fit_options());
   }
 
   Result<Summary> run(Context& context) override {

@@ -50,9 +50,9 @@ class FlowScoreCommand final : public ModelCommand {
     data_.declare_skeleton(options);
   }
 
-  Result<void> check() const override {
-    DIFFEO_TRY(data_.check());
-    return validate(density_);
+  Result<void> validate() const override {
+    DIFFEO_TRY(data_.validate());
+    return flows::validate(density_);
   }
 
   Result<Summary> use(const io::FlowModel& model, Context& context) override {
@@ -102,7 +102,7 @@ class FlowSampleCommand final : public ModelCommand {
     options.output("--plot", plot_, "The samples; of motions, .html plays them", ".svg .html");
   }
 
-  Result<void> check() const override {
+  Result<void> validate() const override {
     if (count_ < 1) return fail("-n is ", count_, "; it must be positive");
     return {};
   }
@@ -145,9 +145,9 @@ class FlowInterpolateCommand final : public ModelCommand {
     ends_.declare_skeleton(options);
   }
 
-  Result<void> check() const override {
-    DIFFEO_TRY(ends_.check());
-    return validate(path_);
+  Result<void> validate() const override {
+    DIFFEO_TRY(ends_.validate());
+    return flows::validate(path_);
   }
 
   Result<Summary> use(const io::FlowModel& model, Context& context) override {

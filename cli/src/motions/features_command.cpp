@@ -18,11 +18,11 @@ class FeaturesCommand final : public Command {
     arguments_.declare(options);
   }
 
-  Result<void> check() const override {
+  Result<void> validate() const override {
     for (const Path& input : arguments_.inputs) {
       DIFFEO_TRY(check_format(input, ".amc .bvh", "MOTION"));
     }
-    return arguments_.check();
+    return arguments_.validate();
   }
 
   Result<Summary> run(Context& context) override {

@@ -73,7 +73,7 @@ class DistancesCommand final : public Command {
     arguments_.declare(options);
   }
 
-  Result<void> check() const override {
+  Result<void> validate() const override {
     if (shard_.empty()) {
       DIFFEO_TRY(check_format(output_, kTableFormats, "-o without --shard"));
     } else {
@@ -81,7 +81,7 @@ class DistancesCommand final : public Command {
       DIFFEO_TRY(check_format(output_, ".shard", "-o with --shard"));
       if (!plot_.empty()) return fail("a shard has no plot; give --plot to diffeo merge");
     }
-    return shape::check(arguments_.align);
+    return shape::validate(arguments_.align);
   }
 
   Result<Summary> run(Context& context) override {

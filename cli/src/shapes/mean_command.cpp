@@ -26,11 +26,11 @@ class MeanCommand final : public Command {
     arguments_.declare(options);
   }
 
-  Result<void> check() const override {
-    DIFFEO_TRY(shape::check(mean_));
+  Result<void> validate() const override {
+    DIFFEO_TRY(shape::validate(mean_));
     if (!outputs_.scores.empty() && mean_.components == 0)
       return fail("--scores needs --components");
-    return shape::check(arguments_.align);
+    return shape::validate(arguments_.align);
   }
 
   Result<Summary> run(Context& context) override {

@@ -14,7 +14,7 @@ class PairCommand : public Command {
         .required();
   }
 
-  Result<void> check() const override { return shape::check(arguments.align); }
+  Result<void> validate() const override { return shape::validate(arguments.align); }
 
   ShapeArguments arguments{.inputs = std::vector<Path>(2), .pair = true};
   ShapeOutputs outputs;
@@ -57,9 +57,9 @@ class InterpolateCommand final : public PairCommand {
     arguments.declare(options);
   }
 
-  Result<void> check() const override {
-    DIFFEO_TRY(shape::check(path_));
-    return PairCommand::check();
+  Result<void> validate() const override {
+    DIFFEO_TRY(shape::validate(path_));
+    return PairCommand::validate();
   }
 
   Result<Summary> run(Context& context) override {

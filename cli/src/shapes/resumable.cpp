@@ -23,7 +23,7 @@ ResumableMatrix::ResumableMatrix(const io::Path& output, std::vector<io::Path> s
 Result<Matrix<double>> ResumableMatrix::compute(shape::PairDistance distance,
                                                 const shape::PairOptions& options) {
   const Index shapes = std::ssize(run_.names);
-  DIFFEO_TRY(shape::check(shape::Shard{}, shapes));
+  DIFFEO_TRY(shape::validate(shape::Shard{}, shapes));
   const Index pairs = shape::pair_count(shapes);
   const Index shards = std::clamp<Index>(pairs / kFewestPairsInShard, 1, kMostKeptShards);
 

@@ -175,7 +175,7 @@ ShapeSetResult read_surface_set(const ShapeArguments& arguments, const Context& 
     return fail("--init is dp, but surfaces and images start from the identity");
   }
   const shape::SurfaceAlignOptions options = surface_options(arguments, context.options);
-  DIFFEO_TRY(shape::check(options));
+  DIFFEO_TRY(shape::validate(options));
   DIFFEO_ASSIGN(io::Surfaces set, io::read_surfaces(arguments.inputs));
   if (const Index side = arguments.align.samples; side > 0) {
     for (shape::Surface& surface : set.surfaces) {

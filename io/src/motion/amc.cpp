@@ -161,7 +161,7 @@ Result<shape::Motion> parse_amc(std::string_view text, const Asf& asf) {
   if (radians) radians_to_degrees(motion);
   motion = shape::with_skeleton(motion, reordered(asf.skeleton, frames.order()));
   apply_root_offsets(motion, asf);
-  DIFFEO_TRY(check(motion));
+  DIFFEO_TRY(validate(motion));
   return motion;
 }
 

@@ -179,7 +179,7 @@ Result<Asf> finish(AsfDraft draft) {
     return fail("line ", draft.bones[j].line, ": the :hierarchy does not connect bone ",
                 listed[j].name, " to the root");
   }
-  DIFFEO_TRY(check(draft.asf.skeleton));
+  DIFFEO_TRY(validate(draft.asf.skeleton));
   return std::move(draft.asf);
 }
 

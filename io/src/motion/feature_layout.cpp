@@ -76,7 +76,7 @@ Result<shape::FeatureLayout> parse_feature_layout(std::string_view text) {
   const auto values = fields.get<std::vector<double>>("pose");
   DIFFEO_TRY(fields.result);
   pose.values = ConstMatrixMap<double>(values.data(), 1, std::ssize(values));
-  DIFFEO_TRY(check(layout));
+  DIFFEO_TRY(validate(layout));
   return layout;
 }
 

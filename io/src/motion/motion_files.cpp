@@ -110,7 +110,7 @@ Result<std::vector<shape::Motion>> read_motions(std::span<const Path> paths, con
 }
 
 Result<void> write_motion(const Path& path, const shape::Motion& motion) {
-  DIFFEO_TRY(in_file(path, check(motion)));
+  DIFFEO_TRY(in_file(path, validate(motion)));
   if (extension(path) == ".bvh") return write_file(path, format_bvh(motion));
   if (extension(path) == ".amc") return write_amc(path, motion);
   return fail(path.string(), ": a motion is written as .bvh or .amc");

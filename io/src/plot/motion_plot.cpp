@@ -143,7 +143,7 @@ std::string motion_animation(std::span<const shape::Motion> motions, std::string
 
 Result<void> write_motion_plot(const Path& path, std::span<const shape::Motion> motions,
                                std::string_view title) {
-  for (const shape::Motion& motion : motions) DIFFEO_TRY(check(motion));
+  for (const shape::Motion& motion : motions) DIFFEO_TRY(validate(motion));
   if (extension(path) == ".html") return write_file(path, motion_animation(motions, title));
   if (extension(path) != ".svg")
     return fail(path.string(), ": a motion is plotted as .svg or .html");

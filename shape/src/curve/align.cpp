@@ -67,7 +67,7 @@ Result<void> solve_again(Solver solver, const Side& a, const Side& b, const Alig
   }
 
   DIFFEO_ASSIGN(Solution solution, solver(problem, options));
-  DIFFEO_TRY(check(solution.warp));
+  DIFFEO_TRY(validate(solution.warp));
   match.warp = warp_through(solution.warp.t, (solution.warp.s.array() + shift).matrix());
   match.distance = std::sqrt(energy(a.sequence, turned, match.warp));
   match.convergence = std::move(solution.convergence);
@@ -142,17 +142,17 @@ Curve normalized(const Curve& curve, const AlignOptions& options) {
 }
 
 Result<Sequence> prepare(const Curve& curve, const AlignOptions& options, std::string_view name) {
-  DIFFEO_TRY(check(options));
-  DIFFEO_TRY(check(curve, name));
+  DIFFEO_TRY(validate(options));
+  DIFFEO_TRY(validate(curve, name));
   DIFFEO_TRY(check_samples(options, curve.dimension()));
   return sequence_of(normalized(curve, options), options);
 }
 
 Result<Alignment> align_with(Solver solver, const Curve& a, const Curve& b,
                              const AlignOptions& options) {
-  DIFFEO_TRY(check(options));
-  DIFFEO_TRY(check(a, "curve a"));
-  DIFFEO_TRY(check(b, "curve b"));
+  DIFFEO_TRY(validate(options));
+  DIFFEO_TRY(validate(a, "curve a"));
+  DIFFEO_TRY(validate(b, "curve b"));
   DIFFEO_TRY(check_samples(options, a.dimension() + b.dimension()));
   Curve plain_a = normalized(a, options);
   Curve plain_b = normalized(b, options);
@@ -166,9 +166,9 @@ Result<Alignment> align_with(Solver solver, const Curve& a, const Curve& b,
 
 Result<Alignment> align_with(Solver solver, const Sequence& a, const Sequence& b,
                              const AlignOptions& options) {
-  DIFFEO_TRY(check(options));
-  DIFFEO_TRY(check(a, "curve a"));
-  DIFFEO_TRY(check(b, "curve b"));
+  DIFFEO_TRY(validate(options));
+  DIFFEO_TRY(validate(a, "curve a"));
+  DIFFEO_TRY(validate(b, "curve b"));
   const std::optional<Sequence> q = rescaled(a, options);
   const std::optional<Sequence> r = rescaled(b, options);
   return align_sides(solver, {q ? *q : a}, {r ? *r : b}, options);

@@ -2,7 +2,7 @@
 
 namespace diffeo::shape {
 
-Result<void> check(const AlignOptions& options) {
+Result<void> validate(const AlignOptions& options) {
   if (!(options.penalty >= 0 && options.penalty <= 1e100)) {
     return fail("penalty is ", options.penalty, "; it must be from 0 to 1e100");
   }

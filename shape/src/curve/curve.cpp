@@ -40,7 +40,7 @@ Vector<double> segment_lengths(const Curve& curve) {
 
 }  // namespace
 
-Result<void> check(const Curve& curve, std::string_view name) {
+Result<void> validate(const Curve& curve, std::string_view name) {
   if (curve.size() < 2 || curve.size() > kMaxPoints) {
     return fail(name, ": it has ", curve.size(), curve.size() == 1 ? " point" : " points",
                 "; a curve needs from 2 to ", kMaxPoints);

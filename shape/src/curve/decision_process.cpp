@@ -65,9 +65,9 @@ Result<Solution> solve_by_learning(const AlignmentMdp& mdp, const AlignOptions& 
 }  // namespace
 
 Result<AlignmentMdp> AlignmentMdp::between(const Sequence& a, const Sequence& b, int depth) {
-  DIFFEO_TRY(check(a, "curve a"));
-  DIFFEO_TRY(check(b, "curve b"));
-  DIFFEO_TRY(check(AlignOptions{.depth = depth}));
+  DIFFEO_TRY(validate(a, "curve a"));
+  DIFFEO_TRY(validate(b, "curve b"));
+  DIFFEO_TRY(validate(AlignOptions{.depth = depth}));
   if (a.dimension() != b.dimension()) {
     return fail("curve b has ", b.dimension(), " coordinates, but curve a has ", a.dimension());
   }

@@ -8,7 +8,7 @@
 
 namespace diffeo::shape {
 
-Result<void> check(const Sequence& sequence, std::string_view name) {
+Result<void> validate(const Sequence& sequence, std::string_view name) {
   const Index n = sequence.size();
   if (n < 1 || n > kMaxPoints || sequence.dimension() < 1) {
     return fail(name, ": it has ", n, " vectors of dimension ", sequence.dimension(),

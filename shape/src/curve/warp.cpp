@@ -28,7 +28,7 @@ double Warp::operator()(double time) const {
   return warped(*this, time, k);
 }
 
-Result<void> check(const Warp& warp) {
+Result<void> validate(const Warp& warp) {
   if (warp.size() < 2 || warp.s.size() != warp.size()) {
     return fail("warp: it has ", warp.size(), " values of t and ", warp.s.size(),
                 " of s; it needs as many of each, and at least 2");

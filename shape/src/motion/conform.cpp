@@ -86,7 +86,7 @@ Motion with_skeleton(const Motion& motion, Skeleton skeleton) {
 }
 
 Result<Motion> conformed(const Motion& motion, const Motion& reference) {
-  DIFFEO_TRY(check(motion));
+  DIFFEO_TRY(validate(motion));
   DIFFEO_TRY(check_same_joints(motion, reference));
   return with_skeleton(motion, with_bones_of(motion.skeleton, reference.skeleton));
 }
@@ -95,7 +95,7 @@ Result<std::vector<Motion>> conformed(std::span<const Motion> motions) {
   if (motions.empty()) return fail("there are no motions");
   Skeleton layout = motions[0].skeleton;
   for (const Motion& motion : motions) {
-    DIFFEO_TRY(check(motion));
+    DIFFEO_TRY(validate(motion));
     DIFFEO_TRY(check_same_joints(motion, motions[0]));
     for (Index j = 0; j < layout.size(); ++j) {
       const Index match = motion.skeleton.find(layout.joints[j].name);

@@ -52,7 +52,7 @@ Result<Index> frames_taken(const Motion& motion, const FeatureLayout& layout) {
 }  // namespace
 
 Result<FeatureLayout> feature_layout(const Motion& example, const FeatureOptions& options) {
-  DIFFEO_TRY(check(example));
+  DIFFEO_TRY(validate(example));
   const Skeleton& skeleton = example.skeleton;
   for (const std::string& joint : options.joints) {
     if (skeleton.find(joint) == kNoJoint) return fail(example.name, ": it has no joint ", joint);
@@ -74,12 +74,12 @@ Result<FeatureLayout> feature_layout(const Motion& example, const FeatureOptions
       ++column;
     }
   }
-  DIFFEO_TRY(check(layout));
+  DIFFEO_TRY(validate(layout));
   return layout;
 }
 
-Result<void> check(const FeatureLayout& layout) {
-  DIFFEO_TRY(check(layout.pose));
+Result<void> validate(const FeatureLayout& layout) {
+  DIFFEO_TRY(validate(layout.pose));
   if (layout.frames < 0 || layout.frames > kMaxFrames) {
     return fail("frames is ", layout.frames, "; it must be from 0 to ", kMaxFrames);
   }
@@ -113,7 +113,7 @@ Result<Features> features(std::span<const Motion> motions, const FeatureLayout& 
   std::vector<Index> counts;
   Index rows = 0;
   for (const Motion& motion : motions) {
-    DIFFEO_TRY(check(motion));
+    DIFFEO_TRY(validate(motion));
     DIFFEO_ASSIGN(counts.emplace_back(), frames_taken(motion, layout));
     rows += windows ? 1 : counts.back();
   }

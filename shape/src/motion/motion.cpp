@@ -24,7 +24,7 @@ Index Skeleton::first_column(Index joint) const {
   return column;
 }
 
-Result<void> check(const Skeleton& skeleton) {
+Result<void> validate(const Skeleton& skeleton) {
   if (skeleton.size() < 1 || skeleton.size() > kMaxJoints) {
     return fail("the skeleton has ", skeleton.size(), " joints; it needs from 1 to ", kMaxJoints);
   }
@@ -46,9 +46,9 @@ Result<void> check(const Skeleton& skeleton) {
   return {};
 }
 
-Result<void> check(const Motion& motion) {
+Result<void> validate(const Motion& motion) {
   const std::string name = motion.name.empty() ? "motion" : motion.name;
-  if (const auto sound = check(motion.skeleton); !sound) {
+  if (const auto sound = validate(motion.skeleton); !sound) {
     return fail(name, ": ", sound.error().message);
   }
   if (motion.size() < 1 || motion.size() > kMaxFrames) {

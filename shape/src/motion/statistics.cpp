@@ -12,7 +12,7 @@ namespace diffeo::shape {
 namespace {
 
 Result<void> check_for_motions(const AlignOptions& options) {
-  DIFFEO_TRY(check(options));
+  DIFFEO_TRY(validate(options));
   if (options.closed) return fail("closed is for outlines; a motion has a start and an end");
   if (options.rotation) {
     return fail("rotation is for curves; the distance of motions ignores their heading already");
@@ -77,7 +77,7 @@ Result<Matrix<double>> distance_matrix(std::span<const Motion> motions, const Al
 
 Result<MotionPath> interpolate(const Motion& a, const Motion& b, const InterpolateOptions& options,
                                const JointWeights& joints) {
-  DIFFEO_TRY(check(options, std::max(a.values.size(), b.values.size())));
+  DIFFEO_TRY(validate(options, std::max(a.values.size(), b.values.size())));
   if (const Index frames = std::max(a.size(), b.size()); frames > kMaxFrames / options.steps) {
     return fail(options.steps, " steps of ", frames, " frames are more than ", kMaxFrames);
   }

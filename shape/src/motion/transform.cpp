@@ -24,7 +24,7 @@ Result<JointWeights> choose_joints(std::span<const Motion> motions, const JointW
   const Skeleton& skeleton = motions[0].skeleton;
   std::vector<bool> turns(skeleton.size());
   for (const Motion& motion : motions) {
-    DIFFEO_TRY(check(motion));
+    DIFFEO_TRY(validate(motion));
     DIFFEO_TRY(check_same_joints(motion, motions[0]));
     if (motion.size() < 2) {
       return fail(motion.name.empty() ? "a motion" : motion.name,

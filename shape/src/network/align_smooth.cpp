@@ -155,7 +155,7 @@ Result<Solution> solve_smoothly(const OpenProblem& problem, const AlignOptions& 
 
 Result<SmoothAlignment> align_functions(const CurveFunction& a, const CurveFunction& b,
                                         const AlignOptions& options) {
-  DIFFEO_TRY(check(options));
+  DIFFEO_TRY(validate(options));
   const Index count = options.samples > 0 ? options.samples : kMinLossPoints;
   const Curve curve_a = a.sample(count);
   const Curve curve_b = b.sample(count);

@@ -15,10 +15,10 @@ std::string shape_name(std::size_t k) { return "shape " + std::to_string(k); }
 }  // namespace
 
 Result<void> check_all(std::span<const Sequence> sequences, const AlignOptions& options) {
-  DIFFEO_TRY(check(options));
+  DIFFEO_TRY(validate(options));
   if (sequences.empty()) return fail("there are no shapes; there must be at least 1");
   for (std::size_t k = 0; k < sequences.size(); ++k) {
-    DIFFEO_TRY(check(sequences[k], shape_name(k)));
+    DIFFEO_TRY(validate(sequences[k], shape_name(k)));
     if (sequences[k].dimension() != sequences[0].dimension()) {
       return fail(shape_name(k), ": its points have ", sequences[k].dimension(),
                   " coordinates, but those of shape 0 have ", sequences[0].dimension());
@@ -29,7 +29,7 @@ Result<void> check_all(std::span<const Sequence> sequences, const AlignOptions& 
 
 Result<std::vector<Sequence>> prepare_all(std::span<const Curve> curves,
                                           const AlignOptions& options) {
-  DIFFEO_TRY(check(options));
+  DIFFEO_TRY(validate(options));
   if (!curves.empty())
     DIFFEO_TRY(check_samples(options, std::ssize(curves) * curves[0].dimension()));
   std::vector<Sequence> sequences(curves.size());

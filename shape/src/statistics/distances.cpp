@@ -44,7 +44,7 @@ PairFunction by_align(Shapes shapes, const AlignOptions& options) {
 
 }  // namespace
 
-Result<void> check(Shard shard, Index shapes) {
+Result<void> validate(Shard shard, Index shapes) {
   if (shapes < 1 || shapes > kMaxShapes) {
     return fail("there are ", shapes, " shapes; there must be from 1 to ", kMaxShapes);
   }
@@ -62,7 +62,7 @@ Index pair_count(Index shapes, Shard shard) {
 
 Result<Matrix<double>> distance_matrix(Index shapes, PairDistance distance,
                                        const PairOptions& options) {
-  DIFFEO_TRY(check(Shard{}, shapes));
+  DIFFEO_TRY(validate(Shard{}, shapes));
   Matrix<double> matrix = Matrix<double>::Zero(shapes, shapes);
   const auto keep = [&](Index, Index i, Index j, double d) { matrix(i, j) = matrix(j, i) = d; };
   DIFFEO_TRY(measure_pairs(shapes, distance, {}, options, keep));
@@ -71,7 +71,7 @@ Result<Matrix<double>> distance_matrix(Index shapes, PairDistance distance,
 
 Result<Vector<double>> distance_shard(Index shapes, PairDistance distance, Shard shard,
                                       const PairOptions& options) {
-  DIFFEO_TRY(check(shard, shapes));
+  DIFFEO_TRY(validate(shard, shapes));
   Vector<double> distances(pair_count(shapes, shard));
   const auto keep = [&](Index place, Index, Index, double d) { distances[place] = d; };
   DIFFEO_TRY(measure_pairs(shapes, distance, shard, options, keep));
@@ -81,7 +81,7 @@ Result<Vector<double>> distance_shard(Index shapes, PairDistance distance, Shard
 Result<void> place_shard(MatrixRef<double> matrix, Shard shard, ConstVectorRef<double> distances) {
   const Index shapes = matrix.rows();
   assert(matrix.cols() == shapes);
-  DIFFEO_TRY(check(shard, shapes));
+  DIFFEO_TRY(validate(shard, shapes));
   if (distances.size() != pair_count(shapes, shard)) {
     return fail("shard ", shard.index, "/", shard.count, " holds ", distances.size(),
                 " distances, but of ", shapes, " shapes it has ", pair_count(shapes, shard),

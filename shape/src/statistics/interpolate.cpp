@@ -119,7 +119,7 @@ Result<Alignment> match_for(const Curve& a, const Curve& b, const InterpolateOpt
 
 }  // namespace
 
-Result<void> check(const InterpolateOptions& options, Index numbers) {
+Result<void> validate(const InterpolateOptions& options, Index numbers) {
   if (options.steps < 2 || options.steps > kMaxSteps) {
     return fail("steps is ", options.steps, "; it must be from 2 to ", kMaxSteps);
   }
@@ -127,7 +127,7 @@ Result<void> check(const InterpolateOptions& options, Index numbers) {
     return fail("steps is ", options.steps, "; with ", numbers,
                 " numbers in each, the path would hold more than 1e9");
   }
-  return check(options.align);
+  return validate(options.align);
 }
 
 Geodesic geodesic(const Sequence& a, const Sequence& b, const Warp& warp) {
@@ -148,13 +148,13 @@ Geodesic geodesic(const Sequence& a, const Sequence& b, const Warp& warp) {
 
 Result<Interpolation> interpolate(const Curve& a, const Curve& b,
                                   const InterpolateOptions& options) {
-  DIFFEO_TRY(check(options));
-  DIFFEO_TRY(check(a, "curve a"));
-  DIFFEO_TRY(check(b, "curve b"));
+  DIFFEO_TRY(validate(options));
+  DIFFEO_TRY(validate(a, "curve a"));
+  DIFFEO_TRY(validate(b, "curve b"));
   DIFFEO_TRY(check_samples(options.align, a.dimension() + b.dimension()));
   const AlignOptions sampling{.closed = options.align.closed, .samples = options.align.samples};
   const Index size = sampling.samples > 0 ? 2 * sampling.samples : a.size() + b.size();
-  DIFFEO_TRY(check(options, size * a.dimension()));
+  DIFFEO_TRY(validate(options, size * a.dimension()));
   const Curve first = normalized(a, sampling);
   const Curve given = normalized(b, sampling);
   Interpolation path;

@@ -238,18 +238,18 @@ class KarcherIteration {
 
 }  // namespace
 
-Result<void> check(const MeanOptions& options) {
+Result<void> validate(const MeanOptions& options) {
   if (options.components < 0)
     return fail("components is ", options.components, "; it must not be negative");
   if (options.iterations < 1)
     return fail("iterations is ", options.iterations, "; it must be at least 1");
   if (!(options.tolerance >= 0))
     return fail("tolerance is ", options.tolerance, "; it must not be negative");
-  return check(options.align);
+  return validate(options.align);
 }
 
 Result<SequenceMean> karcher_mean(std::span<const Sequence> sequences, const MeanOptions& options) {
-  DIFFEO_TRY(check(options));
+  DIFFEO_TRY(validate(options));
   DIFFEO_TRY(check_all(sequences, options.align));
   if (options.components >= std::ssize(sequences)) {
     return fail("components is ", options.components, "; it must be from 0 to ",

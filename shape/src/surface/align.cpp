@@ -53,7 +53,7 @@ SurfaceAlignment measured(const Registration& found, const SurfaceAlignOptions& 
 
 }  // namespace
 
-Result<void> check(const SurfaceAlignOptions& options) {
+Result<void> validate(const SurfaceAlignOptions& options) {
   if (options.method != Method::network && options.method != Method::gradient) {
     return fail("method is ", name(options.method),
                 "; surfaces and images take network or gradient");
@@ -67,13 +67,13 @@ Result<void> check(const SurfaceAlignOptions& options) {
   if (options.grid != 0 && (options.grid < 2 || options.grid > kMaxTrainingGrid)) {
     return fail("grid is ", options.grid, "; it must be from 2 to ", kMaxTrainingGrid);
   }
-  return check(AlignOptions{
+  return validate(AlignOptions{
       .penalty = options.penalty, .iterations = options.iterations, .threads = options.threads});
 }
 
 Result<SurfaceAlignment> align(const Surface& a, const Surface& b,
                                const SurfaceAlignOptions& options) {
-  DIFFEO_TRY(check(options));
+  DIFFEO_TRY(validate(options));
   Surface::Mass mass_a, mass_b;
   if (options.rotation || options.scale) {
     if (a.is_image() || b.is_image()) {

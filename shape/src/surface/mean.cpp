@@ -73,7 +73,7 @@ std::vector<std::size_t> order_by_area(std::span<const Surface> surfaces, int th
 
 Result<SurfaceMean> mean_surface(std::span<const Surface> surfaces,
                                  const SurfaceMeanOptions& options) {
-  DIFFEO_TRY(check(options.align));
+  DIFFEO_TRY(validate(options.align));
   if (surfaces.empty()) return fail("there are no surfaces; a mean needs at least one");
   if (options.iterations < 1) {
     return fail("iterations is ", options.iterations, "; it must be at least 1");

@@ -54,21 +54,21 @@ Result<std::vector<SurfaceGrid>> interpolate(const Surface& a, const Surface& b,
 
 Result<Matrix<double>> distance_matrix(std::span<const Surface> surfaces,
                                        const SurfaceAlignOptions& options) {
-  DIFFEO_TRY(check(options));
+  DIFFEO_TRY(validate(options));
   return distance_matrix(std::ssize(surfaces), distance_between(surfaces, options),
                          {options.threads, options.progress});
 }
 
 Result<Vector<double>> distance_shard(std::span<const Surface> surfaces, Shard shard,
                                       const SurfaceAlignOptions& options) {
-  DIFFEO_TRY(check(options));
+  DIFFEO_TRY(validate(options));
   return distance_shard(std::ssize(surfaces), distance_between(surfaces, options), shard,
                         {options.threads, options.progress});
 }
 
 Result<PairFunction> pair_distance(std::span<const Surface> surfaces,
                                    const SurfaceAlignOptions& options) {
-  DIFFEO_TRY(check(options));
+  DIFFEO_TRY(validate(options));
   return PairFunction(distance_between(surfaces, options));
 }
 

@@ -27,7 +27,7 @@ struct ReadCurvesOptions {
   int threads = 0;
 };
 
-/// A table, or an array of points x d, that `shape::check` accepts.
+/// A table, or an array of points x d, that `shape::validate` accepts.
 Result<shape::Curve> read_curve(const Path& path);
 
 /// Curves of one dimension. An array of count x points x d holds several. So does one of

@@ -67,6 +67,6 @@ struct AlignOptions {
   ProgressCallback progress;
 };
 
-Result<void> check(const AlignOptions& options);
+Result<void> validate(const AlignOptions& options);
 
 }  // namespace diffeo::shape

@@ -34,7 +34,7 @@ struct Curve {
 
 /// Whether the curve has two or more finite points at increasing times, as every other function
 /// here assumes. The error starts with `name`, and counts points from 0.
-Result<void> check(const Curve& curve, std::string_view name);
+Result<void> validate(const Curve& curve, std::string_view name);
 
 /// `count` times from exactly 0 to exactly 1, evenly spaced.
 Vector<double> uniform_times(Index count);

@@ -25,7 +25,7 @@ struct Sequence {
 };
 
 /// Whether the vectors are finite and the times fit them. The error starts with `name`.
-Result<void> check(const Sequence& sequence, std::string_view name);
+Result<void> validate(const Sequence& sequence, std::string_view name);
 
 /// Each segment split into `parts` equal ones.
 Sequence subdivided(const Sequence& sequence, Index parts);

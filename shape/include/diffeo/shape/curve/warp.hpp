@@ -25,7 +25,7 @@ struct Warp {
 };
 
 /// Whether the knots increase strictly and have the right ends.
-Result<void> check(const Warp& warp);
+Result<void> validate(const Warp& warp);
 
 /// The valid warp through knots that never decrease and that span 1 in both t and s. It drops
 /// repeated knots, tilts flat and upright stretches, sets the ends exactly, and cuts a closed path

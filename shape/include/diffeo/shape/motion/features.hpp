@@ -40,7 +40,7 @@ struct Features {
 
 Result<FeatureLayout> feature_layout(const Motion& example, const FeatureOptions& options = {});
 /// Whether the layout's parts fit each other.
-Result<void> check(const FeatureLayout& layout);
+Result<void> validate(const FeatureLayout& layout);
 /// A name for each angle, such as "lfemur.rx".
 std::vector<std::string> angle_names(const FeatureLayout& layout);
 

@@ -79,9 +79,9 @@ struct Motion {
 };
 
 /// Whether the joints form a tree, with distinct names and no channel twice.
-Result<void> check(const Skeleton& skeleton);
+Result<void> validate(const Skeleton& skeleton);
 /// Whether the skeleton is sound and the values are finite and fit it, as the rest assumes.
-Result<void> check(const Motion& motion);
+Result<void> validate(const Motion& motion);
 
 /// A joint's R in every frame.
 std::vector<Rotation> rotations(const Motion& motion, Index joint);

@@ -29,7 +29,7 @@ struct Shard {
 };
 
 /// Whether there are from 1 to kMaxShapes shapes, and the index is below the count.
-Result<void> check(Shard shard, Index shapes);
+Result<void> validate(Shard shard, Index shapes);
 
 /// How many pairs of `shapes` shapes fall to a shard; by default, all of them.
 Index pair_count(Index shapes, Shard shard = {});

@@ -30,7 +30,7 @@ struct InterpolateOptions {
 };
 
 /// `numbers` is how many of them each shape of the path holds, if that is known.
-Result<void> check(const InterpolateOptions& options, Index numbers = 0);
+Result<void> validate(const InterpolateOptions& options, Index numbers = 0);
 
 struct Interpolation {
   /// All have the same size: a point wherever A or B has one, so that both ends are exact. Closed

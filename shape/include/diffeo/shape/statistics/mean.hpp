@@ -26,7 +26,7 @@ struct MeanOptions {
   bool centre_warps = true;
 };
 
-Result<void> check(const MeanOptions& options);
+Result<void> validate(const MeanOptions& options);
 
 /// The directions in which the aligned transforms vary most.
 struct Components {

@@ -53,7 +53,7 @@ struct SurfaceAlignOptions {
   }
 };
 
-Result<void> check(const SurfaceAlignOptions& options);
+Result<void> validate(const SurfaceAlignOptions& options);
 
 struct SurfaceAlignment {
   /// These three are measured on a grid at least twice as fine as the one for training, and at
