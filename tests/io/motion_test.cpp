@@ -121,6 +121,7 @@ TEST(Bvh, ErrorsNameTheLineAndTheCause) {
   EXPECT_TRUE(fails_with(with("Frames: 2", "Frames: 1"), "but the file has 2"));
   EXPECT_TRUE(fails_with(with("Frames: 2", "Frames: 1e9"), "limit of 10000000 frames"));
   EXPECT_TRUE(fails_with(with("0.04", "0"), "line 18: expected \"Frame Time:\" and a positive"));
+  EXPECT_TRUE(fails_with(with("0.04", "2e9"), "line 18: a frame lasts"));
   EXPECT_TRUE(fails_with(with("0.00001", "nan"), "line 20: \"nan\" is not a finite number"));
   EXPECT_TRUE(fails_with(with("CHANNELS 3", "CHANNELS 4"), "line 9: CHANNELS announces 4"));
   EXPECT_TRUE(fails_with(with("arm", "hips"), "line 6: a second joint is called \"hips\""));
@@ -172,6 +173,7 @@ TEST(Acclaim, ErrorsNameTheLineAndTheCause) {
   EXPECT_TRUE(fails_with(amc("arm 90 90\n", ""), "line 4: frame 1 ends without arm"));
   EXPECT_TRUE(fails_with(amc("\n2\n", "\n4\n"), "line 5: frame 4 follows frame 1"));
   EXPECT_TRUE(fails_with(amc("arm 0", "leg 0"), "line 7: the skeleton has no joint \"leg\""));
+  EXPECT_TRUE(fails_with(amc("DEGREES", "SAMPLES-PER-SECOND 0"), "line 1: a frame lasts inf"));
   EXPECT_TRUE(fails_with(asf("root arm", "root leg"), "line 20: there is no bone \"leg\""));
   EXPECT_TRUE(fails_with(asf("root arm", "arm arm"), "line 9: the :hierarchy does not connect"));
   EXPECT_TRUE(fails_with(asf("dof rx", "dof l"), "line 14: the channel \"l\" is not supported"));

@@ -151,7 +151,7 @@ Result<shape::Motion> parse_amc(std::string_view text, const Asf& asf) {
     if (keyword == ":samples-per-second") {
       DIFFEO_ASSIGN(const double rate, words.number());
       motion.frame_time = 1 / rate;
-      if (!(rate > 1e-9)) return words.error("the rate is ", rate, "; it must be positive");
+      DIFFEO_TRY(words.check_frame_time(motion.frame_time));
     }
   }
   if (frames.count() == 0) return fail("it has no frames");

@@ -186,6 +186,7 @@ Result<shape::Motion> parse_bvh(std::string_view text) {
     return words.too_many("frames", shape::kMaxFrames);
   }
   DIFFEO_ASSIGN(motion.frame_time, parse_setting(words, "Frame Time"));
+  DIFFEO_TRY(words.check_frame_time(motion.frame_time));
 
   std::vector<double> values;
   values.reserve(text.size() / kTypicalNumberBytes);

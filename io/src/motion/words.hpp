@@ -69,6 +69,11 @@ class Words {
   Error too_many(std::string_view things, Index limit) const {
     return error("the file has more than the limit of ", limit, " ", things);
   }
+  /// One range for both formats, so that what is read from one can be written to the other.
+  Result<void> check_frame_time(double seconds) const {
+    if (seconds >= 1e-9 && seconds <= 1e9) return {};
+    return error("a frame lasts ", seconds, " s; it must be from 1e-9 to 1e9");
+  }
 
  private:
   bool is_space(char c) const;
