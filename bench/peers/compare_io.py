@@ -1,4 +1,4 @@
-"""Reading and writing a table of a million rows, beside pandas."""
+"""Reading and writing tables, arrays and images, beside pandas, NumPy and Pillow."""
 
 import tempfile
 from pathlib import Path
@@ -6,6 +6,30 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from harness import Row, benchmark, peer_time, speed_row
+from PIL import Image
+
+
+def binary_rows(folder: Path) -> list[Row]:
+    """Both sides hold grey levels as doubles."""
+    array, image = folder / "array.npy", folder / "image.png"
+    np.save(array, np.ones((100_000, 200)))
+    ripples = 0.5 + 0.5 * np.sin(1e-4 * np.outer(*2 * [np.arange(2048)]))
+
+    def write() -> None:
+        image.unlink(missing_ok=True)
+        Image.fromarray(np.rint(255 * ripples).astype(np.uint8)).save(image)
+
+    def read() -> np.ndarray:
+        return np.asarray(Image.open(image)) / 255
+
+    return [
+        speed_row(work, peer, peer_time(call), benchmark("io", name)["seconds"], 2)
+        for work, peer, call, name in (
+            ("Read an array of 160 MB", "NumPy", lambda: np.load(array), "npy_read"),
+            ("Write a PNG, 2,048 x 2,048", "Pillow", write, "png/write"),
+            ("Read it", "Pillow", read, "png/read"),
+        )
+    ]
 
 
 def rows() -> list[Row]:
@@ -31,4 +55,4 @@ def rows() -> list[Row]:
         found.append(read_row("Read a table with 4 decimals", "table_read/4"))
         frame.round(4).to_csv(path, index=False, sep=";", decimal=",")
         found.append(read_row("Read decimal commas", "decimal_commas_read", sep=";", decimal=","))
-    return found
+        return found + binary_rows(Path(folder))
