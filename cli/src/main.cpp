@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <mutex>
 #include <new>
 #include <system_error>
 
@@ -40,6 +41,8 @@ void on_interrupt(int signal) {
 
 /// A catch in main would miss an exception on another thread.
 [[noreturn]] void on_uncaught_exception() {
+  static std::mutex only_one_message;
+  only_one_message.lock();
   io::discard_unfinished_file();
   try {
     if (const std::exception_ptr thrown = std::current_exception()) std::rethrow_exception(thrown);
