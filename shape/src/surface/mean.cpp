@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "diffeo/shape/statistics/mean.hpp"
 #include "statistics/batch.hpp"
 #include "surface/displacements.hpp"
 
@@ -75,12 +76,8 @@ Result<SurfaceMean> mean_surface(std::span<const Surface> surfaces,
                                  const SurfaceMeanOptions& options) {
   DIFFEO_TRY(validate(options.align));
   if (surfaces.empty()) return fail("there are no surfaces; a mean needs at least one");
-  if (options.iterations < 1) {
-    return fail("iterations is ", options.iterations, "; it must be at least 1");
-  }
-  if (!(options.tolerance >= 0)) {
-    return fail("tolerance is ", options.tolerance, "; it must not be negative");
-  }
+  DIFFEO_TRY(
+      validate(MeanOptions{.iterations = options.iterations, .tolerance = options.tolerance}));
   const int threads = options.align.threads;
   const std::vector<std::size_t> order = order_by_area(surfaces, threads);
   std::vector<Surface> sorted;

@@ -181,18 +181,23 @@ struct SinCos {
   P cos;
 };
 
+/// The first terms of both Taylor series.
+template <int kTerms, class P>
+[[gnu::always_inline]] inline SinCos<P> sin_cos_near_zero(P x) {
+  static constexpr auto odd = detail::inverse_factorials<Lane<P>, kTerms>(1, 2);
+  static constexpr auto even = detail::inverse_factorials<Lane<P>, kTerms>(0, 2);
+  return {x * detail::polynomial(-x * x, odd), detail::polynomial(-x * x, even)};
+}
+
 /// sin(pi x) and cos(pi x), for |x| below a million. The sine of an integer is exactly 0.
 template <class P>
 [[gnu::always_inline]] inline SinCos<P> sin_cos_pi(P x) {
   using S = Lane<P>;
   constexpr int terms = detail::kIsFloat<P> ? 7 : 11;
-  static constexpr auto odd = detail::inverse_factorials<S, terms>(1, 2);
-  static constexpr auto even = detail::inverse_factorials<S, terms>(0, 2);
   const auto [n, n_bits] = detail::nearest_integer(x);
-  const P angle = (x - n) * std::numbers::pi_v<S>;
+  const auto [sine, cosine] = sin_cos_near_zero<terms>((x - n) * std::numbers::pi_v<S>);
   const P sign = (n_bits & 1) != 0 ? splat<S>(-1) : splat<S>(1);
-  return {sign * angle * detail::polynomial(-angle * angle, odd),
-          sign * detail::polynomial(-angle * angle, even)};
+  return {sign * sine, sign * cosine};
 }
 
 /// How far sin_cos reaches.
@@ -204,8 +209,6 @@ template <class P>
 [[gnu::always_inline]] inline SinCos<P> sin_cos(P x) {
   using S = Lane<P>;
   constexpr int terms = detail::kIsFloat<P> ? 5 : 9;
-  static constexpr auto odd = detail::inverse_factorials<S, terms>(1, 2);
-  static constexpr auto even = detail::inverse_factorials<S, terms>(0, 2);
   // pi / 2 in parts so short that their products with n are exact (Cody and Waite, 1980).
   constexpr auto parts =
       detail::kIsFloat<P>
@@ -214,8 +217,7 @@ template <class P>
   const auto [n, n_bits] = detail::nearest_integer(x * (2 * std::numbers::inv_pi_v<S>));
   P r = x;
   for (const double part : parts) r -= n * static_cast<S>(part);
-  const P sine = r * detail::polynomial(-r * r, odd);
-  const P cosine = detail::polynomial(-r * r, even);
+  const auto [sine, cosine] = sin_cos_near_zero<terms>(r);
   // Each quarter turn maps (sin, cos) to (cos, -sin).
   const P first = (n_bits & 1) != 0 ? cosine : sine;
   const P second = (n_bits & 1) != 0 ? -sine : cosine;
