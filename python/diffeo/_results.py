@@ -197,7 +197,7 @@ class Mean(OfMany, shown="aligned variance iterations converged explained shared
     times, warps: A row of `warps` has a shape's time that matches each of the mean's `times`. Those
         of images and surfaces are a list, each as in an Alignment.
     distances, variance, matches, names: Of each shape to the mean, and their mean square.
-    iterations, converged, history, penalty: How the search went, and the penalty that it took.
+    iterations, converged, history, penalty, band: How the search went, and what restrained it.
     model, scores, explained: With `components`, the ShapeModel, a row for each shape, and each
         component's part of the variance.
     """
@@ -214,6 +214,7 @@ class Mean(OfMany, shown="aligned variance iterations converged explained shared
     converged: bool
     history: Array
     penalty: float | None
+    band: float | None
     model: ShapeModel | None
     scores: Array | None
     explained: Array | None

@@ -2,7 +2,7 @@
 /// A call that takes shapes of any kind, the options of `align`, and some of its own.
 ///
 ///     ShapeCall<NoSettings> call(pair, keywords);
-///     const Match match = call.run([&] { return align(call.shapes(), call.align(),
+///     const ShapeAlignment match = call.run([&] { return align(call.shapes(), call.align(),
 ///     call.surface()); });
 #pragma once
 

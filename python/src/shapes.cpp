@@ -105,7 +105,7 @@ nb::object align_pair(HeldShapes held, const Optional& landmarks, const nb::dict
   ShapeCall<NoSettings> call(held, keywords);
   const Shapes& pair = call.shapes();
   call.align().landmarks = landmarks_from(landmarks, pair, call.align().closed);
-  const workflows::Match& match =
+  const workflows::ShapeAlignment& match =
       call.kept([&] { return align(pair, call.align(), call.surface()); });
   std::visit([&](const auto& found) { add_match(call.fields, pair, found, call.threads); }, match);
   add_picture(call.fields, pair, match);
@@ -179,6 +179,7 @@ void add_sequence_mean(Fields& fields, const Shapes& shapes, const workflows::Me
       .add("warps",
            [&] { return to_python(warps_in_time(shapes, mean).values).attr("T").attr("copy")(); })
       .add("penalty", found.penalty)
+      .add("band", found.band)
       .add("matches", [&found, owner = fields.part()] {
         nb::list list;
         for (const shape::Alignment& match : found.matches) {

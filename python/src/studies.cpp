@@ -93,7 +93,7 @@ nb::object clusters_of(HeldShapes held, Index count, const nb::dict& keywords) {
 
 nb::object compare_groups(HeldShapes held, const nb::dict& keywords) {
   ShapeCall<shape::CompareOptions> call(held, keywords, true);
-  const auto mean = workflows::with_rounds(shape::MeanOptions{call.align()});
+  const auto mean = workflows::mean_options(call.typed(), call.align());
   const workflows::Compared& found =
       call.kept([&] { return compare(call.shapes(), mean, call.configured(call.own())); });
   nb::dict parts;

@@ -28,6 +28,45 @@ Curve bump(double centre, double height) {
   return {5 + height * (-(years.array() - centre).square() / 4).exp(), years};
 }
 
+/// Eight peaks a tenth apart, each of a random height and moved by `shift`.
+Curve spectrum(double shift, double spread, Random& random) {
+  const Vector<double> t = uniform_times(301);
+  Vector<double> values = Vector<double>::Zero(t.size());
+  for (int peak = 1; peak <= 8; ++peak) {
+    const double height = std::exp(spread * random.normal() + 0.5 * (peak % 3));
+    values.array() += height * (-((t.array() - 0.1 * peak - shift) / 0.012).square()).exp();
+  }
+  return {values, t};
+}
+
+TEST(Mean, MatchesEachPeakOfSpectraWithItselfWhateverItsHeight) {
+  Random random(1);
+  std::vector<Curve> spectra(16);
+  for (Curve& one : spectra) one = spectrum(random.uniform(-0.01, 0.01), 0.8, random);
+  const auto farthest_peak = [](const CurveMean& mean) {
+    const Vector<double> peaks = Vector<double>::LinSpaced(8, 0.1, 0.8);
+    double most = 0;
+    for (const Alignment& match : mean.matches) {
+      most = std::max(most, (evaluate(match.warp, peaks) - peaks).cwiseAbs().maxCoeff());
+    }
+    return most;
+  };
+  const auto mean = karcher_mean(spectra);
+  ASSERT_TRUE(succeeds(mean));
+  EXPECT_LT(farthest_peak(*mean), 0.03);
+  EXPECT_GT(farthest_peak(*karcher_mean(spectra, {.find_band = false})), 0.07);
+}
+
+TEST(Mean, FollowsOneSpectrumThatIsTrulyFarOff) {
+  Random random(2);
+  std::vector<Curve> spectra(16);
+  for (Curve& one : spectra) one = spectrum(random.uniform(-0.005, 0.005), 0.2, random);
+  spectra[5] = spectrum(0.14, 0.2, random);
+  const auto mean = karcher_mean(spectra);
+  ASSERT_TRUE(succeeds(mean));
+  EXPECT_NEAR(mean->matches[5].warp(0.4) - mean->matches[0].warp(0.4), 0.14, 0.03);
+}
+
 TEST(Distances, AreThoseOfAlignForAnyThreadsAndShards) {
   Random random(1);
   const std::vector<Curve> loops = random_loops(5, random);

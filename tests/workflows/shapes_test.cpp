@@ -28,7 +28,7 @@ Shapes flat_images() {
 
 TEST(ShapeWorkflows, AlignAndInterpolateCurves) {
   const Shapes pair = segments({1, 9});
-  const Result<Match> match = align(pair);
+  const Result<ShapeAlignment> match = align(pair);
   ASSERT_TRUE(succeeds(match));
   EXPECT_NEAR(std::get<shape::Alignment>(*match).distance, 2, 1e-9);
   EXPECT_NE(std::get<io::Figure>(plot(pair, *match)).svg().find("<svg"), std::string::npos);
@@ -40,7 +40,7 @@ TEST(ShapeWorkflows, AlignAndInterpolateCurves) {
 
 TEST(ShapeWorkflows, AlignMotions) {
   const Shapes pair{Motions{{test::small_motion(1), test::small_motion(1, 40, 0.5)}}};
-  const Result<Match> match = align(pair);
+  const Result<ShapeAlignment> match = align(pair);
   ASSERT_TRUE(succeeds(match));
   EXPECT_NEAR(std::get<shape::Alignment>(*match).warp(0.625), 0.5, 0.02);
   EXPECT_TRUE(std::holds_alternative<std::string>(plot(pair, *match, Medium::page)));

@@ -59,6 +59,7 @@ class MeanCommand final : public ShapeCommand {
         stretches.push_back(match.on_b);
       }
       summary.add("smoothing", smoothing_of(widths));
+      if (fit->band < 1) summary.add("band", fit->band);
       add_shared_frames(summary, shapes, stretches);
     }
     if (modelled) {

@@ -140,7 +140,7 @@ class CompareCommand final : public ShapeCommand {
 
   Result<Summary> run(Context& context) override {
     DIFFEO_ASSIGN(const auto shapes, read(context));
-    const auto mean = workflows::with_rounds(shape::MeanOptions{align_});
+    const auto mean = workflows::mean_options(context.options, align_);
     DIFFEO_ASSIGN(const workflows::Compared found, context.timed([&] {
       return compare(shapes, mean, context.configured(compare_));
     }));

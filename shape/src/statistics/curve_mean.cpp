@@ -6,6 +6,7 @@
 
 #include "diffeo/shape/curve/pose.hpp"
 #include "diffeo/shape/statistics/batch.hpp"
+#include "statistics/band.hpp"
 #include "statistics/components.hpp"
 #include "statistics/envelope.hpp"
 #include "statistics/mean_of_parts.hpp"
@@ -56,6 +57,13 @@ Vector<double> times_for(const Vector<double>& unit, std::span<const Curve> curv
   return ends[0] + (ends[1] - ends[0]) * unit.array();
 }
 
+/// Whether the search is that of `dp` over all warps, and nothing more.
+bool is_plain(const AlignOptions& options) {
+  return options.method == Method::dp && options.band == 1 && options.penalty == 0 &&
+         options.landmarks.empty() && !options.closed && !options.reflection &&
+         options.direction != Direction::best;
+}
+
 }  // namespace
 
 Result<CurveMean> karcher_mean(std::span<const Curve> curves, const MeanOptions& options) {
@@ -82,7 +90,11 @@ Result<CurveMean> mean_of(std::span<const Curve> curves, const MeanOptions& opti
   }
   DIFFEO_TRY(check_all(sequences, settings));
   const bool noisy = std::ranges::any_of(smooth, [](const Smoothed& x) { return x.width > 0; });
-  DIFFEO_ASSIGN(LevelledMean found, mean_of(sequences, {functions, noisy}, options, timers));
+  MeanOptions banded = options;
+  if (options.find_band && !functions.empty() && is_plain(settings)) {
+    DIFFEO_ASSIGN(banded.align.band, band_of(sequences, settings.threads));
+  }
+  DIFFEO_ASSIGN(LevelledMean found, mean_of(sequences, {functions, noisy}, banded, timers));
   CurveMean mean{std::move(found.mean)};
 
   const Index count = std::ssize(curves);

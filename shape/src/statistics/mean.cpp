@@ -286,6 +286,7 @@ Result<LevelledMean> mean_of(std::span<const Sequence> sequences, Functions func
   mean.matches = std::move(best.matches);
   mean.variance = best.variance;
   mean.penalty = last.penalty;
+  mean.band = last.band;
   result.level = best.level;
   return result;
 }

@@ -90,6 +90,7 @@ Result<CurveMean> mean_of_parts(std::span<const Curve> curves, const MeanOptions
   MeanOptions plain = options;
   plain.align.free = Free::none;
   plain.align.smooth = 0;
+  plain.find_band = false;
   plain.components = 0;
   DIFFEO_ASSIGN(CurveMean mean, karcher_mean(wholes, plain));
   plain.components = options.components;

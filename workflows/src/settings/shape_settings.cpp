@@ -144,15 +144,20 @@ Result<void> validate(const MeanSettings& settings) {
   return check_range("components", settings.components, {.at_least = 0});
 }
 
+shape::MeanOptions mean_options(const Options& typed, const shape::AlignOptions& align,
+                                shape::MeanOptions mean) {
+  mean.align = align;
+  mean.find_band = !typed.given("--band");
+  return with_rounds(mean);
+}
+
 Result<Averaged> average(const Options& typed, const Shapes& shapes, const MeanSettings& settings,
                          const shape::AlignOptions& align, const SurfaceOptions& surface) {
   if (typed.given("--path") && shapes.kind() != "motions") {
     return fail("--path is for a mean of motions");
   }
   DIFFEO_TRY(check_components(shapes, settings.components));
-  shape::MeanOptions options = settings.mean;
-  options.align = align;
-  options = with_rounds(options);
+  const shape::MeanOptions options = mean_options(typed, align, settings.mean);
   Averaged found;
   DIFFEO_ASSIGN(found.mean, mean(shapes, options, surface));
   if (auto* motions = std::get_if<shape::MotionMean>(&found.mean);

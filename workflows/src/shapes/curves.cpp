@@ -14,8 +14,8 @@ class CurveKind final : public Kind {
   Description description() const override { return {"curves", kTableFormats, ".svg"}; }
   std::vector<std::string> names() const override { return set_.names; }
 
-  Result<Match> align(const shape::AlignOptions& options) const override {
-    DIFFEO_ASSIGN(Match match, shape::align(a(), b(), options));
+  Result<ShapeAlignment> align(const shape::AlignOptions& options) const override {
+    DIFFEO_ASSIGN(ShapeAlignment match, shape::align(a(), b(), options));
     return match;
   }
 
@@ -40,7 +40,7 @@ class CurveKind final : public Kind {
     return widths;
   }
 
-  Picture plot(const Match& match, Medium /*medium*/) const override {
+  Picture plot(const ShapeAlignment& match, Medium /*medium*/) const override {
     return io::plot_alignment(a(), b(), std::get<shape::Alignment>(match), set_.names);
   }
 
@@ -52,7 +52,7 @@ class CurveKind final : public Kind {
     return io::plot_mean(set_.curves, std::get<shape::CurveMean>(found));
   }
 
-  Result<void> write(const Match& match, const ShapeFiles& files) const override {
+  Result<void> write(const ShapeAlignment& match, const ShapeFiles& files) const override {
     if (files.aligned.empty()) return {};
     const shape::Curve aligned = shape::aligned_curve(a(), b(), std::get<shape::Alignment>(match));
     return io::write_curve(files.aligned, aligned, set_.columns);

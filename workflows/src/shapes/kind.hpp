@@ -21,7 +21,7 @@ class Kind {
   virtual Description description() const = 0;
   virtual std::vector<std::string> names() const = 0;
 
-  virtual Result<Match> align(const shape::AlignOptions& options) const = 0;
+  virtual Result<ShapeAlignment> align(const shape::AlignOptions& options) const = 0;
   virtual Result<ShapePath> interpolate(const shape::InterpolateOptions& options) const = 0;
   virtual Result<Mean> mean(const shape::MeanOptions& options) const = 0;
   /// The shapes must outlive the function.
@@ -31,12 +31,12 @@ class Kind {
     return std::vector<double>();
   }
 
-  virtual Picture plot(const Match& match, Medium medium) const = 0;
+  virtual Picture plot(const ShapeAlignment& match, Medium medium) const = 0;
   virtual Picture plot(const ShapePath& path, Medium medium) const = 0;
   virtual Picture plot(const Mean& mean, Medium medium) const = 0;
 
   /// These write the shapes of a result: `files.output` and `files.aligned`.
-  virtual Result<void> write(const Match& match, const ShapeFiles& files) const = 0;
+  virtual Result<void> write(const ShapeAlignment& match, const ShapeFiles& files) const = 0;
   virtual Result<Numbered> write(const ShapePath& path, const ShapeFiles& files) const = 0;
   virtual Result<Numbered> write(const Mean& mean, const ShapeFiles& files) const = 0;
 };

@@ -27,8 +27,8 @@ class MotionKind final : public Kind {
     return names;
   }
 
-  Result<Match> align(const shape::AlignOptions& options) const override {
-    DIFFEO_ASSIGN(Match match, shape::align(a(), b(), options, set_.joints, set_.extent));
+  Result<ShapeAlignment> align(const shape::AlignOptions& options) const override {
+    DIFFEO_ASSIGN(ShapeAlignment match, shape::align(a(), b(), options, set_.joints, set_.extent));
     return match;
   }
 
@@ -56,7 +56,7 @@ class MotionKind final : public Kind {
     return shape::smoothing_widths(set_.motions, options, set_.joints);
   }
 
-  Picture plot(const Match& result, Medium medium) const override {
+  Picture plot(const ShapeAlignment& result, Medium medium) const override {
     const auto& match = std::get<shape::Alignment>(result);
     const std::array shown = {a(), aligned(match), b()};
     Picture picture = plot_motions(shown, fmt::format("Distance {:.4g}", match.distance), medium);
@@ -82,7 +82,7 @@ class MotionKind final : public Kind {
     return plot_motions(shown, fmt::format("Mean of {} motions", found.aligned.size()), medium);
   }
 
-  Result<void> write(const Match& match, const ShapeFiles& files) const override {
+  Result<void> write(const ShapeAlignment& match, const ShapeFiles& files) const override {
     if (files.aligned.empty()) return {};
     return io::write_motion(files.aligned, aligned(std::get<shape::Alignment>(match)));
   }

@@ -28,7 +28,7 @@ Result<void> check_files(const Shapes& shapes, const ShapeFiles& files) {
   return {};
 }
 
-Result<void> write(const Shapes& pair, const Match& match, const ShapeFiles& files) {
+Result<void> write(const Shapes& pair, const ShapeAlignment& match, const ShapeFiles& files) {
   if (const auto* found = std::get_if<shape::Alignment>(&match); found && !files.warp.empty()) {
     io::Table knots{.names = {"t", "s"}, .values = Matrix<double>(found->warp.size(), 2)};
     knots.values << found->warp.t, found->warp.s;

@@ -53,8 +53,8 @@ Shapes shapes_of(io::Curves set) {
   return shapes;
 }
 
-Result<Match> align(const Shapes& pair, const shape::AlignOptions& options,
-                    const SurfaceOptions& surface) {
+Result<ShapeAlignment> align(const Shapes& pair, const shape::AlignOptions& options,
+                             const SurfaceOptions& surface) {
   DIFFEO_TRY(check_pair(pair, surface));
   return kind_of(pair, surface)->align(options);
 }
@@ -112,7 +112,7 @@ io::Table score_table(const Shapes& shapes, Matrix<double> scores) {
   return table;
 }
 
-Picture plot(const Shapes& pair, const Match& match, Medium medium) {
+Picture plot(const Shapes& pair, const ShapeAlignment& match, Medium medium) {
   return kind_of(pair)->plot(match, medium);
 }
 

@@ -53,9 +53,9 @@ class SurfaceKind final : public Kind {
   }
   std::vector<std::string> names() const override { return set_.names; }
 
-  Result<Match> align(const shape::AlignOptions& shared) const override {
+  Result<ShapeAlignment> align(const shape::AlignOptions& shared) const override {
     DIFFEO_ASSIGN(const auto options, surface_options(shared, own_));
-    DIFFEO_ASSIGN(Match match, shape::align(a(), b(), options));
+    DIFFEO_ASSIGN(ShapeAlignment match, shape::align(a(), b(), options));
     return match;
   }
 
@@ -83,7 +83,7 @@ class SurfaceKind final : public Kind {
     return shape::pair_distance(set_.surfaces, options);
   }
 
-  Picture plot(const Match& result, Medium medium) const override {
+  Picture plot(const ShapeAlignment& result, Medium medium) const override {
     const auto& match = std::get<shape::SurfaceAlignment>(result);
     if (medium == Medium::image && images()) return io::fade_and_morph(a(), b(), match);
     return io::plot_alignment(a(), b(), match, set_.names);
@@ -101,7 +101,7 @@ class SurfaceKind final : public Kind {
     return io::plot_mean(found, images(), set_.names);
   }
 
-  Result<void> write(const Match& result, const ShapeFiles& files) const override {
+  Result<void> write(const ShapeAlignment& result, const ShapeFiles& files) const override {
     const auto& match = std::get<shape::SurfaceAlignment>(result);
     if (!files.warp.empty()) {
       DIFFEO_TRY(

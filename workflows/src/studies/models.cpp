@@ -116,6 +116,7 @@ Result<Modelled> fit_model(const Shapes& shapes, const Mean& mean, shape::ModelO
     options.align.smooth = width;
   }
   options.align.penalty = found->penalty;
+  options.align.band = found->band;
 
   io::SavedShapeModel saved{{.align = options.align}};
   if (const auto* motion = std::get_if<shape::MotionMean>(&mean)) {

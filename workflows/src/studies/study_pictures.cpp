@@ -273,7 +273,7 @@ Result<io::Figure> plot(const Outliers& found, const Shapes& shapes,
   std::vector<shape::Curve> aligned;
   std::vector<shape::Curve> warps;
   for (Index k = 0; k < count; ++k) {
-    DIFFEO_ASSIGN(const Match result,
+    DIFFEO_ASSIGN(const ShapeAlignment result,
                   align(subset(shapes, std::array{found.median(), k}), options));
     const auto& match = std::get<shape::Alignment>(result);
     warps.emplace_back(evaluate(match.warp, times).array() - match.warp.start(), times);

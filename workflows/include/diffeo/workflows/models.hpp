@@ -19,8 +19,8 @@ struct Modelled {
 /// Whether the shapes can have so many components, which is best known before their mean is found.
 Result<void> check_components(const Shapes& shapes, Index components);
 
-/// `mean` is that of these shapes, with the same `options.align`. The model keeps the smoothing and
-/// the penalty that the mean chose, so that new shapes are treated as these were.
+/// `mean` is that of these shapes, with the same `options.align`. The model keeps the smoothing,
+/// penalty and band that the mean chose, so that new shapes are treated as these were.
 Result<Modelled> fit_model(const Shapes& shapes, const Mean& mean,
                            shape::ModelOptions options = {});
 

@@ -52,7 +52,7 @@ Result<void> check_files(const Shapes& shapes, const ShapeFiles& files);
 
 /// Motions also get a numbered file each, beside the one that plays them all. Those are returned.
 using Numbered = std::vector<std::string>;
-Result<void> write(const Shapes& pair, const Match& match, const ShapeFiles& files);
+Result<void> write(const Shapes& pair, const ShapeAlignment& match, const ShapeFiles& files);
 Result<Numbered> write(const Shapes& pair, const ShapePath& path, const ShapeFiles& files);
 Result<Numbered> write(const Shapes& shapes, const Mean& mean, const ShapeFiles& files);
 

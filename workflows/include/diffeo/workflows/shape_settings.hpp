@@ -34,6 +34,10 @@ Task with_rounds(Task task) {
   return task;
 }
 
+/// `mean` with these options of each alignment. A band that was typed stands, even if it is 1.
+shape::MeanOptions mean_options(const Options& typed, const shape::AlignOptions& align,
+                                shape::MeanOptions mean = {});
+
 struct InputSettings : ShapeInputs {
   /// Sets `joints` from the words.
   Result<void> weigh_joints();

@@ -62,13 +62,13 @@ struct SurfacePath {
   std::optional<shape::SurfaceAlignment> match;  ///< The linear path has none.
 };
 
-using Match = std::variant<shape::Alignment, shape::SurfaceAlignment>;
+using ShapeAlignment = std::variant<shape::Alignment, shape::SurfaceAlignment>;
 using ShapePath = std::variant<shape::Interpolation, shape::MotionPath, SurfacePath>;
 using Mean = std::variant<shape::CurveMean, shape::MotionMean, shape::SurfaceMean>;
 
 /// These two take exactly two shapes. Surfaces have no geodesic, and take the aligned path for it.
-Result<Match> align(const Shapes& pair, const shape::AlignOptions& options = {},
-                    const SurfaceOptions& surface = {});
+Result<ShapeAlignment> align(const Shapes& pair, const shape::AlignOptions& options = {},
+                             const SurfaceOptions& surface = {});
 Result<ShapePath> interpolate(const Shapes& pair, const shape::InterpolateOptions& options = {},
                               const SurfaceOptions& surface = {});
 
@@ -89,7 +89,7 @@ io::Table warps_in_time(const Shapes& shapes, const Mean& mean);
 /// A row for each shape, with its name and its score on each component.
 io::Table score_table(const Shapes& shapes, Matrix<double> scores);
 
-Picture plot(const Shapes& pair, const Match& match, Medium medium = Medium::figure);
+Picture plot(const Shapes& pair, const ShapeAlignment& match, Medium medium = Medium::figure);
 Picture plot(const Shapes& pair, const ShapePath& path, Medium medium = Medium::figure);
 Picture plot(const Shapes& shapes, const Mean& mean, Medium medium = Medium::figure);
 

@@ -24,6 +24,9 @@ struct MeanOptions {
   /// Without `closed` and `rotation`: time the mean so that the Karcher mean of the warps is the
   /// identity. Its features then lie at their typical times.
   bool centre_warps = true;
+  /// For open functions of many peaks, with no band or penalty: keep the warps within the band that
+  /// the peaks are seen to move in, so that none is matched with a distant one of its height.
+  bool find_band = true;
 };
 
 Result<void> validate(const MeanOptions& options);
@@ -48,6 +51,7 @@ struct SequenceMean : KarcherReport {
   std::vector<Alignment> matches;  ///< Of each shape, as B, to the mean, as A.
   double variance = 0;             ///< The mean squared distance of the matches.
   double penalty = 0;  ///< That of the matches: the option, or what steadies noisy functions.
+  double band = 1;     ///< That of the matches: the option, or the one that was found.
   Components components;
 };
 
