@@ -29,6 +29,15 @@ TrainerOptions trainer_options(const FitOptions& options) {
   return trainer;
 }
 
+/// While the rate is high, noise hides the gains that its fall will bring. But a flow that has
+/// learnt its training rows by heart only gets worse.
+bool has_no_hope(const Fit& fit, std::int64_t steps) {
+  constexpr double kLearntByHeart = 5;  // In nats.
+  const Check& last = fit.history.back();
+  return 3 * fit.steps >= 2 * steps ||
+         last.training_loss + kLearntByHeart < fit.best.validation_loss;
+}
+
 }  // namespace
 
 Result<void> validate(const FitOptions& options) {
@@ -118,8 +127,7 @@ Result<Fit> train(Shape shape, const Gaussian& start, const FitOptions& options,
       loss_sum += *loss;
       failures = 0;
       if (++fit.steps % interval == 0) check_now();
-      // While the rate is high, noise hides the gains that its fall will bring.
-      if (checks_since_best >= options.patience && 3 * fit.steps >= 2 * options.steps)
+      if (checks_since_best >= options.patience && has_no_hope(fit, options.steps))
         fit.stop = Stop::no_improvement;
     } else if (++failures == kMaxFailures) {
       if (fit.best.step == 0) {

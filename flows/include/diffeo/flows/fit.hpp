@@ -25,7 +25,8 @@ struct FitOptions {
   double learning_rate = 0;
   std::optional<double> weight_decay;
   double validation = 0.1;  ///< The part of the samples held out. With 0, training data stand in.
-  /// Once the rate has fallen to a quarter, stop after so many checks without a better flow.
+  /// Stop after so many checks without a better flow, once the rate has fallen to a quarter or the
+  /// flow clearly overfits.
   int patience = 12;
   Accuracy accuracy = TrainerOptions().accuracy;
   ode::Gradient ode_gradient = ode::Gradient::discrete;
