@@ -51,6 +51,18 @@ template <class State>
                                    std::numeric_limits<Real<State>>::epsilon());
 }
 
+/// The length to try after a step of `h` was accepted, where `length` had been proposed.
+template <class State, bool kImplicit, class Control>
+[[gnu::always_inline]] inline double length_after(Control& controller, double error, double h,
+                                                  double length) {
+  // If the length stays, the processor can begin the next step before it has judged this one.
+  constexpr bool waits = kSmall<State> && std::is_same_v<Control, Controller>;
+  if (waits && error > 0.15 && error < 0.7) return length;
+  const double growth = controller.after_accepting(error, h);
+  // An implicit method that keeps its length keeps its factors.
+  return kImplicit && growth > 1 && growth < 1.2 ? h : h * growth;
+}
+
 /// Steps to the end of the course's piece, or until an observer or a change of method intervenes.
 template <class Stepper, class Field, class Observer>
 [[gnu::always_inline]] inline Result<void> take_steps(Stepper& stepper, Field& field,
@@ -78,7 +90,7 @@ template <class Stepper, class Field, class Observer>
     if (!fixed && statistics.steps + statistics.rejected >= options.max_steps) {
       return course.too_many_steps(t);
     }
-    // Stretching a step by a hundredth saves a tiny last one.
+    // Choose the step. Stretching it by a hundredth saves a tiny last one.
     const double target = course.target(t);
     const bool last = std::min(1.01 * length, options.max_step) >= std::abs(target - t);
     const double h = last ? std::abs(target - t) : std::min(length, options.max_step);
@@ -86,6 +98,7 @@ template <class Stepper, class Field, class Observer>
     double next = last ? target : t + course.direction * h;
     if (fixed) next = course.next_on_grid(t, target);
 
+    // Attempt it, and reject it if its error, in tolerances, exceeds 1.
     stepper.attempt(field, t, next);
     const double error = fixed ? fixed_step_error(stepper) : stepper.error(absolute, relative);
     if (!(error <= 1)) {
@@ -95,6 +108,7 @@ template <class Stepper, class Field, class Observer>
       continue;
     }
 
+    // Accept it.
     ++statistics.steps;
     statistics.stiff_steps += method.implicit;
     if (method.dense_stages > 0 && course.interpolates) stepper.prepare_interpolant(field);
@@ -108,12 +122,8 @@ template <class Stepper, class Field, class Observer>
     }
     stepper.advance();
     course.t = t = next;
-    if (last && h < length / 2) continue;  // A step that a stop cut short says little.
-    // If the length stays, the processor can begin the next step before it has judged this one.
-    if (kSmall<State> && !predictive && error > 0.15 && error < 0.7) continue;
-    const double growth = controller.after_accepting(error, h);
-    // An implicit method that keeps its length keeps its factors.
-    length = method.implicit && growth > 1 && growth < 1.2 ? h : h * growth;
+    const bool cut_short = last && h < length / 2;  // Such a step says little about the next.
+    if (!cut_short) length = length_after<State, method.implicit>(controller, error, h, length);
   }
   course.length = length;
   if (!all_finite(stepper.state())) return course.not_finite(t);

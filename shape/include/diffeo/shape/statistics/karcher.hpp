@@ -46,12 +46,18 @@ Result<typename Kind::Estimate> karcher_loop(const Kind& kind, const KarcherOpti
   double step = 1;
   while (!report.converged && report.iterations < options.iterations && step > kLeastStep) {
     DIFFEO_ASSIGN(auto next, kind.advance(best, step));
-    // The start is one of the shapes, and so no candidate.
-    const double fall = ++report.iterations == 1 ? HUGE_VAL : best.cost - next.cost;
-    if (fall >= -options.rounding) best = std::move(next);
-    if (report.iterations == 1) step = options.overstep;
-    if (fall < -options.rounding) step /= 2;
-    if (std::abs(fall) <= options.tolerance * best.cost + options.rounding) {
+    const bool first = ++report.iterations == 1;
+    // The start is one of the shapes, and so no candidate: the first average always replaces it.
+    const double fall = first ? HUGE_VAL : best.cost - next.cost;
+    if (fall < -options.rounding) {
+      step /= 2;  // It went too far, so try again from the same mean.
+    } else {
+      best = std::move(next);
+    }
+    if (first) step = options.overstep;
+
+    const bool settled = std::abs(fall) <= options.tolerance * best.cost + options.rounding;
+    if (settled) {
       DIFFEO_ASSIGN(report.converged, kind.confirm(best));
     }
     report.history.push_back(best.variance);
