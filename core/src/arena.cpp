@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 namespace diffeo {
 namespace {
@@ -20,20 +21,20 @@ Arena::Arena(std::span<std::byte> buffer) : buffer_(aligned_part(buffer.data(), 
 void* Arena::take(std::size_t bytes) {
   position_.used += bytes;
   peak_ = std::max(peak_, position_.used);
-  for (;; ++position_.block, position_.offset = 0) {
-    if (position_.block > heap_.size()) {
+  if (bytes > position_.free.size()) [[unlikely]]
+    begin_block(bytes);
+  return std::exchange(position_.free, position_.free.subspan(bytes)).data();
+}
+
+/// Moves on to the next block that holds `bytes`.
+[[gnu::noinline]] void Arena::begin_block(std::size_t bytes) {
+  while (bytes > position_.free.size()) {
+    if (position_.blocks == heap_.size()) {
       // As large as all that is in use, so that the number of blocks grows as a logarithm.
       heap_.emplace_back(static_cast<Index>(std::max(kSmallestBlock, position_.used) + kAlignment));
     }
-    std::span<std::byte> block = buffer_;
-    if (position_.block > 0) {
-      auto& memory = heap_[position_.block - 1];
-      block = aligned_part(memory.data(), memory.size());
-    }
-    if (position_.offset + bytes <= block.size()) {
-      position_.offset += bytes;
-      return block.data() + (position_.offset - bytes);
-    }
+    auto& memory = heap_[position_.blocks++];
+    position_.free = aligned_part(memory.data(), memory.size());
   }
 }
 

@@ -20,13 +20,6 @@ constexpr int kTilePacks = 4;
 constexpr int kTilePacks = 2;
 #endif
 
-// Firmware, which is compiled for size, gets only the tiles of one and two columns.
-#ifdef __OPTIMIZE_SIZE__
-constexpr bool kEveryTile = false;
-#else
-constexpr bool kEveryTile = true;
-#endif
-
 // The stack buffer for a panel of A, which should fit in the first-level cache.
 #ifdef EIGEN_STACK_ALLOCATION_LIMIT
 constexpr Index kPanelBytes = std::clamp<Index>(EIGEN_STACK_ALLOCATION_LIMIT, 4096, 32768);
@@ -80,14 +73,14 @@ void multiply_panel(const Strided<S>& c, const Strided<const S>& a, const Stride
   }
   constexpr int wide = kPacks == kTilePacks ? 6 : 8;
   Index j = 0;
-  if constexpr (kEveryTile && kPacks == kTilePacks) {
+  if constexpr (kUnrolls && kPacks == kTilePacks) {
     // Narrow tiles wait for their own sums, so tiles of 5 make the columns come out even.
     const Index fives = (wide - c.cols % wide) % wide * 5;
     if (fives > 0 && fives <= c.cols)
       j = multiply_tiles<kPacks, 5>(c.block(0, 0, c.rows, fives), a, b, 0, add);
   }
-  if (kEveryTile && j + wide <= c.cols) j = multiply_tiles<kPacks, wide>(c, a, b, j, add);
-  if (kEveryTile && j + 4 <= c.cols) j = multiply_tiles<kPacks, 4>(c, a, b, j, add);
+  if (kUnrolls && j + wide <= c.cols) j = multiply_tiles<kPacks, wide>(c, a, b, j, add);
+  if (kUnrolls && j + 4 <= c.cols) j = multiply_tiles<kPacks, 4>(c, a, b, j, add);
   if (j + 2 <= c.cols) j = multiply_tiles<kPacks, 2>(c, a, b, j, add);
   if (j < c.cols) multiply_tiles<kPacks, 1>(c, a, b, j, add);
 }
@@ -151,7 +144,7 @@ template <class S>
 void multiply_in_tiles(Strided<S> c, Strided<const S> a, Strided<const S> b, bool add) {
   // One column needs a tall tile, or its few sums would wait for one another.
   constexpr Index tall = 8 * kLanes<S>;
-  while (kEveryTile && c.cols == 1 && a.down == 1 && c.rows >= tall) {
+  while (kUnrolls && c.cols == 1 && a.down == 1 && c.rows >= tall) {
     multiply_tiles<8, 1>(c.block(0, 0, tall, 1), a, b, 0, add);
     c = c.block(tall, 0, c.rows, 1);
     a = a.block(tall, 0, a.rows, a.cols);

@@ -42,12 +42,10 @@ void ActivationLoops<kSet, S>::plain(Activation activation, Index count, const S
   static_assert(kSet == kCompiledFor);
   with_activation(activation, [=](auto f) {
     Index i = 0;
-#ifndef __OPTIMIZE_SIZE__
-    if (out.value != nullptr && out.curvature == nullptr) {
+    if (kUnrolls && out.value != nullptr && out.curvature == nullptr) {
       i = out.slope != nullptr ? activate_in_fours<true>(f, count, z, out.value, out.slope)
                                : activate_in_fours<false>(f, count, z, out.value, out.slope);
     }
-#endif
     for (; i < count; i += kLanes<S>) {
       const Index left = count - i;
       const auto at = f(load_up_to(z + i, left));

@@ -21,9 +21,9 @@ namespace diffeo {
 
 class Arena {
   struct Position {
-    std::size_t block = 0;   // 0 is the caller's buffer, i > 0 is heap_[i - 1].
-    std::size_t offset = 0;  // Within that block.
-    std::size_t used = 0;    // Over all blocks.
+    std::span<std::byte> free = {};  // The rest of the block in use.
+    std::size_t blocks = 0;          // How many of heap_ have been begun.
+    std::size_t used = 0;            // Over all blocks.
   };
 
  public:
@@ -59,7 +59,7 @@ class Arena {
   }
 
   /// Takes everything back, and keeps the memory.
-  void reset() { position_ = {}; }
+  void reset() { position_ = {buffer_}; }
   /// The bytes in use now.
   std::size_t used() const { return position_.used; }
   /// The most bytes that were in use at once. An aligned buffer of this size would have sufficed.
@@ -80,10 +80,11 @@ class Arena {
 
  private:
   void* take(std::size_t bytes);
+  void begin_block(std::size_t bytes);
 
   std::span<std::byte> buffer_;
   std::vector<Vector<unsigned char>> heap_;
-  Position position_;
+  Position position_ = {buffer_};
   std::size_t peak_ = 0;
 };
 

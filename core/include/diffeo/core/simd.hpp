@@ -35,6 +35,13 @@ inline constexpr int kPackBytes = 32;
 inline constexpr int kPackBytes = 16;
 #endif
 
+/// Firmware is compiled for size, and does without the unrolled forms of the kernels.
+#ifdef __OPTIMIZE_SIZE__
+inline constexpr bool kUnrolls = false;
+#else
+inline constexpr bool kUnrolls = true;
+#endif
+
 template <class S>
 inline constexpr Index kLanes = kPackBytes / sizeof(S);
 
