@@ -3,9 +3,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <exception>
-#include <mutex>
 #include <new>
 #include <system_error>
 
@@ -49,22 +47,6 @@ void on_interrupt(int signal) {
   io::discard_unfinished_file();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
-}
-
-/// A catch in main would miss an exception on another thread.
-[[noreturn]] void on_uncaught_exception() {
-  static std::mutex only_one_message;
-  only_one_message.lock();
-  io::discard_unfinished_file();
-  try {
-    if (const std::exception_ptr thrown = std::current_exception()) std::rethrow_exception(thrown);
-  } catch (const std::bad_alloc&) {
-    std::fputs("diffeo: there is not enough memory\n", stderr);
-    std::_Exit(kFailed);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "diffeo: internal error: %s\n", error.what());
-  }
-  std::abort();
 }
 
 void handle_signals() {
@@ -124,7 +106,6 @@ int run_diffeo(int argc, const char* const* argv) {
   }
   if (context.threads == 0) context.threads = workflows::default_threads();
   handle_signals();
-  std::set_terminate(on_uncaught_exception);
   const Result<Summary> summary = run_command(command, context, {argv, argv + argc});
   context.bar.clear();
   if (!summary) return complain(context.options.in_terms_of_options(summary.error()), kFailed);
@@ -134,4 +115,13 @@ int run_diffeo(int argc, const char* const* argv) {
 }  // namespace
 }  // namespace diffeo::cli
 
-int main(int argc, char** argv) { return diffeo::cli::run_diffeo(argc, argv); }
+int main(int argc, char** argv) {
+  using namespace diffeo::cli;
+  try {
+    return run_diffeo(argc, argv);
+  } catch (const std::bad_alloc&) {
+    return complain("there is not enough memory", kFailed);
+  } catch (const std::exception& error) {
+    return complain(std::string("internal error: ") + error.what(), kFailed);
+  }
+}
