@@ -5,5 +5,5 @@ diffeo_program(diffeo_cli src diffeo::workflows CLI11::CLI11 fmt::fmt nlohmann_j
 set_target_properties(diffeo_cli PROPERTIES OUTPUT_NAME diffeo)
 target_include_directories(diffeo_cli PRIVATE src)
 target_compile_definitions(diffeo_cli PRIVATE DIFFEO_VERSION="${PROJECT_VERSION}")
-# CLI11 and JSON are slow to optimise, and run once.
-set_source_files_properties(src/parse.cpp src/summary.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# It only parses and prints.
+target_compile_options(diffeo_cli PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -9,6 +9,9 @@ function(diffeo_compile_options target)
   target_compile_options(${target} PRIVATE -fno-math-errno -fno-trapping-math -fopenmp-simd)
   # Our pragmas to unroll or vectorise are hints, and Clang warns wherever it declines one.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
+  if(CMAKE_UNITY_BUILD)  # GCC then spends less time on collecting its garbage.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=600000>)
+  endif()
   if(DIFFEO_STRICT)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Werror)
     # Options are passed as {.name = value}, leaving the other fields at their defaults.

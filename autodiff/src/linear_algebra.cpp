@@ -154,7 +154,8 @@ Var<S> cholesky(Var<S> a) {
     l.keep_within(p);
     p.diagonal() /= 2;
     l.solve(p, true);
-    p.transposeInPlace();
+    // P^T, in place.
+    for (Index j = 1; j < p.cols(); ++j) p.col(j).head(j).swap(p.row(j).head(j).transpose());
     l.solve(p, true);
     a.add_to_adjoint((p + p.transpose()) / 2);
   });

@@ -37,7 +37,7 @@ Matrix<double> upright(const Raster& raster, const Level& level) {
       plane.block(i, j, rows, cols) = tile.topLeftCorner(cols, rows).transpose().cast<double>();
     }
   }
-  if (raster.orientation > 4) plane.transposeInPlace();
+  if (raster.orientation > 4) plane = plane.transpose().eval();
   const int turn = (raster.orientation - 1) % 4;
   if (turn == 1 || turn == 2) plane.rowwise().reverseInPlace();
   if (turn == 2 || turn == 3) plane.colwise().reverseInPlace();

@@ -140,7 +140,7 @@ Eigen::Affine2d affine_step(const Springs& springs) {
   }
   // What the pictures leave open, such as a shift along stripes, stays as it is.
   stiffness.diagonal().array() += 1e-3 * stiffness.trace() + 1e-9;
-  const Eigen::Matrix<double, 6, 1> solved = stiffness.llt().solve(pull.reshaped());
+  const Eigen::Matrix<double, 6, 1> solved = stiffness.ldlt().solve(pull.reshaped().eval());
   const Eigen::Matrix<double, 2, 3> step =
       cells.asDiagonal().inverse() * solved.reshaped(3, 2).transpose();
   Eigen::Affine2d motion = Eigen::Affine2d::Identity();

@@ -16,7 +16,7 @@ Plane lower_envelope(Plane x, float slope) {
   for (int axis = 0; axis < 2; ++axis) {
     for (Index j = 1; j < x.cols(); ++j) x.col(j) = x.col(j).min(x.col(j - 1) + slope);
     for (Index j = x.cols() - 1; j > 0; --j) x.col(j - 1) = x.col(j - 1).min(x.col(j) + slope);
-    x.transposeInPlace();
+    x = x.transpose().eval();
   }
   return x;
 }

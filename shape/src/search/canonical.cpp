@@ -86,7 +86,7 @@ void CanonicalPair::restore(Placement& placement) const {
   Vector<double>& s = placement.warp.s;
   if (swapped_) {
     t.swap(s);
-    placement.rotation.transposeInPlace();
+    placement.rotation = placement.rotation.transpose().eval();
   }
   if (backwards_) {
     t = 1 - t.reverse().eval().array();

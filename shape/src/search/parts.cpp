@@ -252,7 +252,7 @@ Placement search_free(const Sequence& a, const Sequence& b, const AlignOptions& 
 
 Placement inverse(Placement placement) {
   placement.warp = inverse(placement.warp);
-  placement.rotation.transposeInPlace();
+  placement.rotation = placement.rotation.transpose().eval();
   std::swap(placement.on_a, placement.on_b);
   return placement;
 }

@@ -123,7 +123,7 @@ Placement search(const Sequence& a, const Sequence& b, Facing facing, const Alig
     return last_time(sequence, options.closed) - knots.reverse().array();
   };
   placement.warp = warp_through(as_seen(placement.warp.s, a), as_seen(placement.warp.t, b));
-  placement.rotation.transposeInPlace();
+  placement.rotation = placement.rotation.transpose().eval();
   return placement;
 }
 

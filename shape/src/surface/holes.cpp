@@ -49,7 +49,7 @@ Matrix<double> Holes::filled(Matrix<double> values) const {
   values = known_.select(values, std::numeric_limits<double>::quiet_NaN());
   for (int axis = 0; axis < 2; ++axis) {
     bridge_columns(values);
-    values.transposeInPlace();
+    values = values.transpose().eval();
   }
   // Each bridge was built alone. Moving points to the middle of their neighbours joins them up.
   for (int sweep = 0; sweep < kRelaxations; ++sweep) {

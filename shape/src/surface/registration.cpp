@@ -78,7 +78,7 @@ SurfaceAlignment measured(const Registration& found, Transform transform, Index 
     match.min_jacobian = 1 / on_moving.most;
     match.overlap = on_moving.matched / static_cast<double>(rows * cols);
     match.warp = back;
-    match.rotation.transposeInPlace();
+    match.rotation = match.rotation.transpose().eval();
   }
   return match;
 }
