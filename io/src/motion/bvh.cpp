@@ -211,6 +211,7 @@ std::string format_bvh(const shape::Motion& motion) {
   std::string text = "HIERARCHY\n";
   append_joint(text, bvh.skeleton, 0, 0);
   text += fmt::format("MOTION\nFrames: {}\nFrame Time: {:.9g}\n", bvh.size(), bvh.frame_time);
+  text.reserve(text.size() + 15 * bvh.values.size());  // As for " -12.345678901".
   std::string line;
   for (Index frame = 0; frame < bvh.size(); ++frame) {
     line.clear();
