@@ -153,6 +153,42 @@ def density_rows(folder: Path) -> Iterator[Row]:
             yield feature_row(f"`{task}`, {len(rows)} rows", seconds)
 
 
+def stored_rows(folder: Path) -> Iterator[Row]:
+    """What is done with a saved model, a warp or a table."""
+    model = diffeo.mean(functions(50, 100), components=3).model
+    assert model is not None
+    model.save(stored := folder / "model.safetensors")
+    for count in (50, 5000):
+        many, scores = functions(count, 100), np.zeros((count, 3))
+        file = saved(folder / "many.npy", many)
+        for task, work in (
+            ("project", partial(model.project, many, threads=1)),
+            ("generate", partial(model.generate, scores)),
+        ):
+            yield feature_row(f"`{task}`, {count} functions", race(work, task, stored, file))
+
+        long = {"id": np.repeat(np.arange(count), 100), "y": many.ravel()}
+        diffeo.write_table(file := folder / "long.csv", long)
+        for source, given in (("a file", file), ("a data frame, beside the file", long)):
+            seconds = race(partial(diffeo.Shapes, given), "read", "open", file)
+            yield feature_row(f"`Shapes`, {count} functions in {source}", seconds)
+
+    flow = diffeo.fit(outlines(20, 100).reshape(-1, 2), given=[0], steps=100).model
+    flow.save(stored)
+    for count in (10, 10_000):
+        given = np.linspace(-1, 1, count)[:, None]
+        work = partial(flow.quantiles, [0.05, 0.5, 0.95], given=given, threads=1)
+        seconds = race(work, "quantiles", stored, saved(folder / "given.npy", given))
+        yield feature_row(f"`quantiles`, {count} rows", seconds)
+
+    for side in (64, 1024):
+        a, b = pictures(side)
+        warp = np.asarray(diffeo.align(a, b, kind="images").warp)
+        files = saved(folder / "warp.npy", warp), saved(folder / "b.npy", b)
+        seconds = race(partial(diffeo.warp, warp, b, threads=1), "warp", *files)
+        yield feature_row(f"`warp`, an image of {side} x {side}", seconds)
+
+
 def import_row() -> Row:
     code = (
         "import numpy, time; t = time.perf_counter(); import diffeo; print(time.perf_counter() - t)"
@@ -211,3 +247,4 @@ def rows() -> Iterator[Row]:
         yield from analysis_rows()
         yield from shape_rows(Path(folder))
         yield from density_rows(Path(folder))
+        yield from stored_rows(Path(folder))
