@@ -97,7 +97,7 @@ class Docs(unittest.TestCase):
         cases = " ".join(code_of(path) for path in sources("tests"))
         tests = {".".join(t) for t in re.findall(r"TEST\w*\(\s*(\w+),\s*(\w+)\)", cases)}
         table = (ROOT / "docs/papers.md").read_text().split("\n## ")[1]
-        rows = re.findall(r"^\| \[.*\|(.*)\|(.*)\|$", table, re.M)
+        rows = re.findall(r"^\|.*\|(.*`.*)\|(.*)\|$", table, re.M)
         self.assertTrue(rows)
         for functions, checks in rows:
             for function in re.findall(r"`([\w:]+)`", functions):

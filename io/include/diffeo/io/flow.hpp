@@ -1,8 +1,24 @@
 /// @file
-/// Flows as safetensors files (see docs/flows.md), and as C++ headers.
+/// Flows as safetensors files, and as C++ headers.
 ///
 ///     DIFFEO_TRY(save_flow("moons.safetensors", {fitted->flow}));
 ///     DIFFEO_ASSIGN(const FlowModel model, load_flow("moons.safetensors"));
+///
+/// The metadata have `diffeo.model` = flow and `diffeo.version` = 2. Version 1 has no splines,
+/// columns, context or tail. In JSON, they also have
+/// - `flow`, `layers.i.layers`: the sizes, the `tail_weight`, the layers and their networks;
+/// - `samples`, `motion`: a sample's `shape`, `names` and `categories`; any skeleton.
+///
+/// The tensors are
+/// - `columns` (F64), a row for each: role (modelled, given, constant), count of knots, count of
+///   categories, only frequent values, wide cells, tail, origin, step, range (2), declared
+///   bounds (2);
+/// - `knots` (F64), column after column: x, its normal score, whether it is frequent;
+/// - `mean`, `factor` (F64), the context first: the Gaussian's mean, and its Cholesky factor
+///   (d x d) or deviations (d x 1);
+/// - `layers.i.j.weight`, `.bias` (F32), in PyTorch's shape, whose inputs are the sample, the
+///   context and the time;
+/// - `layers.i.log_scale`, `.shift`, `.weight` (F32): an affine layer, and what the context adds.
 #pragma once
 
 #include <optional>

@@ -4,6 +4,10 @@
 ///     DIFFEO_ASSIGN(const Labels labels, read_labels("labels.csv", samples.rows(), 2));
 ///     DIFFEO_ASSIGN(const flows::Clustering found, flows::cluster(samples, {}, labels.priors));
 ///     DIFFEO_TRY(save_mixture("gaits.safetensors", {found.mixture, labels.names}));
+///
+/// A mixture is a safetensors file with `diffeo.model` = mixture and `diffeo.version` = 3. It has
+/// the tensor `weights`, and each flow (flow.hpp) under `clusters.K.`. The metadata hold the
+/// variables, the names, `tail_weight` (from version 2) and any `noise_level` (from 3).
 #pragma once
 
 #include "diffeo/flows/cluster/mixture.hpp"

@@ -1,8 +1,19 @@
 /// @file
-/// Shape models as safetensors files (see docs/studies.md).
+/// Shape models as safetensors files.
 ///
 ///     DIFFEO_TRY(save_shape_model("growth.safetensors", {fitted.model, MeanCurve{mean.curve}}));
 ///     DIFFEO_ASSIGN(const SavedShapeModel saved, load_shape_model("growth.safetensors"));
+///
+/// The metadata have `diffeo.model` = shape, `diffeo.version` = 1, and the options as JSON under
+/// `shape`. With c a shape's coordinates (amplitude column by column, level, phase), the tensors
+/// are
+/// - `mean.vectors`, `mean.times`: the mean's SRV;
+/// - `centre`, `directions`: the scores are directions^T (c - centre);
+/// - `deviations`, `explained`: of each component;
+/// - `base`, `loadings`: base + loadings scores is a function's aligned values, or else the
+///   amplitude, and then the warp;
+/// - `mean.points`, `mean.point_times`: the mean curve; or `mean.channels`, `mean.joint_weights`:
+///   the mean motion, whose skeleton is in the metadata.
 #pragma once
 
 #include <variant>
