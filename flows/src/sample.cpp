@@ -54,20 +54,21 @@ std::vector<Index> make_allowed(const ColumnsView& view, Matrix<double>& rows, b
 // A row out of range is drawn again, so that nothing piles up on a bound. Where most rows are, as
 // with the many pixels of an image, that would not end, and values move to their bounds instead.
 template <class S>
-Result<Matrix<double>> draw_rows(const Flow<S>& flow, ConstMatrixRef<double> given,
-                                 const DensityOptions& options, Random& random, int redraws) {
+Result<Matrix<double>> draw_rows(const Flow<S>& flow, const ColumnsView& columns,
+                                 ConstMatrixRef<double> given, const DensityOptions& options,
+                                 Random& random, int redraws) {
   DIFFEO_ASSIGN(const Matrix<double> latent,
                 latent_rows(flow, given, [&] { return random.normal(); }));
   DIFFEO_ASSIGN(Matrix<double> rows, from_latent(flow, latent, options));
-  const std::vector<Index> outside = make_allowed(flow.columns.view(), rows, false);
+  const std::vector<Index> outside = make_allowed(columns, rows, false);
   if (outside.empty()) return rows;
   if (redraws == 0 || (rows.rows() >= 16 && 2 * std::ssize(outside) > rows.rows())) {
-    make_allowed(flow.columns.view(), rows, true);
+    make_allowed(columns, rows, true);
     return rows;
   }
-  DIFFEO_ASSIGN(
-      rows(outside, Eigen::seqN(0, rows.cols())),
-      draw_rows(flow, given(outside, Eigen::seqN(0, given.cols())), options, random, redraws - 1));
+  DIFFEO_ASSIGN(rows(outside, Eigen::seqN(0, rows.cols())),
+                draw_rows(flow, columns, given(outside, Eigen::seqN(0, given.cols())), options,
+                          random, redraws - 1));
   return rows;
 }
 
@@ -77,7 +78,7 @@ template <class S>
 Result<Matrix<double>> sample(const Flow<S>& flow, ConstMatrixRef<double> given,
                               const DensityOptions& options) {
   Random random(options.seed);
-  return draw_rows(flow, given, options, random, kRedraws);
+  return draw_rows(flow, flow.columns.view(), given, options, random, kRedraws);
 }
 
 template <class S>
@@ -133,11 +134,11 @@ Result<MixtureSamples> sample(const Mixture& mixture, Index count, const Density
       ++k;
     members[k].push_back(i);
   }
-  DensityOptions own = options;
   for (Index k = 0; k < mixture.size(); ++k) {
-    own.seed = random.bits();
+    const Matrix<double> nothing_given(members[k].size(), 0);
     DIFFEO_ASSIGN(drawn.rows(members[k], Eigen::seqN(0, d)),
-                  sample(mixture.flows[k], std::ssize(members[k]), own));
+                  draw_rows(mixture.flows[k], mixture.columns.view(), nothing_given, options,
+                            random, kRedraws));
   }
   return drawn;
 }

@@ -92,6 +92,24 @@ TEST_F(FlowCommand, ScoresAndSamplesAMixture) {
   EXPECT_NEAR(score("flow score"), score("classify"), 1e-12);
 }
 
+TEST_F(FlowCommand, DrawsFromAMixtureWhatItsColumnsCanHold) {
+  Random random(0);
+  std::string text = "visits,wait\n";
+  for (int i = 0; i < 3000; ++i) {
+    const auto visits = static_cast<int>(random.uniform(0, 4)) + (i % 2 == 0 ? 0 : 40);
+    text += std::to_string(visits) + ',' + std::to_string(-std::log(random.uniform())) + '\n';
+  }
+  folder.write("clinic.csv", text);
+  ASSERT_TRUE(succeeds(
+      run(folder, "cluster clinic.csv -k 2 --model gaussian -o c.csv --save m.safetensors")));
+  ASSERT_TRUE(succeeds(run(folder, "flow sample m.safetensors -n 2000 -o drawn.npy")));
+  const Eigen::ArrayXXd drawn = table("drawn.npy");
+  const Eigen::ArrayXd visits = drawn.col(0);
+  EXPECT_TRUE((visits == visits.round() && visits >= 0 && visits <= 43).all());
+  EXPECT_NEAR((visits >= 40).cast<double>().mean(), 0.5, 0.05);
+  EXPECT_GT(drawn.col(1).minCoeff(), 0);
+}
+
 TEST_F(FlowCommand, MatchesColumnsByName) {
   const auto score = [&](const char* text) {
     folder.write("one.csv", text);

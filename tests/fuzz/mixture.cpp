@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "diffeo/flows/sample.hpp"
 #include "tensors.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -15,5 +16,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       classify(model->mixture, diffeo::Matrix<double>::Zero(1, model->mixture.shape.size()), {},
                {.accuracy = {.tolerance = 0.1}, .threads = 1});
   if (found && !(std::abs(found->probabilities.sum() - 1) < 1e-9)) std::abort();
+  (void)sample(model->mixture, 2, {.accuracy = {.tolerance = 0.1}, .threads = 1});
   return 0;
 }

@@ -12,6 +12,8 @@ namespace {
 
 /// The most rows that a start is chosen on.
 constexpr Index kStartRows = 32768;
+/// The most that the steps of the variables are read from.
+constexpr Index kColumnRows = 2048;
 constexpr Index kLeastHeldOutGroups = 3;
 /// Of each flow; see mixture.hpp.
 constexpr double kTailWeight = 0.01;
@@ -188,6 +190,21 @@ Result<void> fit_mixture(const ClusterProblem& problem, const ClusterOptions& op
   return {};
 }
 
+/// The steps and ranges of the variables, from some rows and from each one's least and greatest
+/// value.
+Result<Columns> columns_for(const ClusterProblem& problem, Random& random) {
+  const std::vector<Index> rows = some_of(problem.start_rows, kColumnRows, {}, random);
+  Matrix<double> some = subset(problem.samples, {}, rows, problem.columns).samples;
+  for (Index j = 0; j < some.cols(); ++j) {
+    const auto all = problem.samples.col(problem.columns[j])(problem.kept);
+    auto column = some.col(j);
+    const auto [least, greatest] = std::minmax_element(column.begin(), column.end());
+    *least = all.minCoeff();
+    *greatest = all.maxCoeff();
+  }
+  return fit_columns(some, {.marginals = Marginals::linear});
+}
+
 }  // namespace
 
 Result<void> validate(const ClusterOptions& options) {
@@ -231,6 +248,7 @@ Result<Clustering> cluster(ConstMatrixRef<double> samples, const ClusterOptions&
     DIFFEO_ASSIGN(log_uniform, leave_out_noise(problem, counted, random));
   }
   DIFFEO_TRY(fit_mixture(problem, counted, random, result));
+  DIFFEO_ASSIGN(result.mixture.columns, columns_for(problem, random));
 
   // After a stop, the best mixture so far must still assign the samples.
   const ProgressCallback progress = [&](const Progress& now) {

@@ -82,7 +82,11 @@ Result<void> validate(const Mixture& mixture) {
       return fail("a flow does not fit the mixture's ", mixture.variables.size(), " variables");
     }
   }
-  return {};
+  const Index d = mixture.flows[0].dimension();
+  if (const Index count = mixture.columns.view().size(); count != 0 && count != d)
+    return fail("the mixture describes ", count, " of ", d, " columns");
+  return validate(mixture.columns.view(), 0,
+                  d - std::ranges::count(mixture.columns.columns, Role::constant, &Column::role));
 }
 
 Result<void> validate(const Priors& priors, Index samples, Index clusters) {

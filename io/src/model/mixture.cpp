@@ -1,13 +1,15 @@
 #include "diffeo/io/mixture.hpp"
 
 #include "json.hpp"
+#include "model/columns.hpp"
 
 namespace diffeo::io {
 namespace {
 
 std::string cluster_prefix(Index k) { return "clusters." + std::to_string(k) + '.'; }
 
-Result<MixtureModel> described_mixture(const std::string& text) {
+Result<MixtureModel> described_mixture(const Tensors& file) {
+  DIFFEO_ASSIGN(const std::string text, file.text("mixture"));
   DIFFEO_ASSIGN(const Json description, parse_json(text));
   JsonFields fields{description};
   MixtureModel model{{.shape = {fields.get<Index>("rows"), fields.get<Index>("cols")},
@@ -17,7 +19,9 @@ Result<MixtureModel> described_mixture(const std::string& text) {
     model.mixture.tail_weight = fields.get<double>("tail_weight");
   if (description.contains("noise_level"))
     model.mixture.noise_level = fields.get<double>("noise_level");
+  const Index columns = description.contains("columns") ? fields.get<Index>("columns") : 0;
   DIFFEO_TRY(fields.result);
+  DIFFEO_ASSIGN(model.mixture.columns, get_columns(file, "", columns));
   return model;
 }
 
@@ -28,11 +32,10 @@ std::string MixtureModel::variable_name(Index variable) const {
 }
 
 Result<MixtureModel> get_mixture_model(const Tensors& file) {
-  // Version 2 adds the tail_weight, and version 3 a noise_level, if there is one.
+  // Version 2 adds the tail_weight, and version 3 any columns and noise_level.
   if (!check_model(file, "mixture", "1") && !check_model(file, "mixture", "2"))
     DIFFEO_TRY(check_model(file, "mixture", "3"));
-  DIFFEO_ASSIGN(const std::string description, file.text("mixture"));
-  DIFFEO_ASSIGN(MixtureModel model, described_mixture(description));
+  DIFFEO_ASSIGN(MixtureModel model, described_mixture(file));
   flows::Mixture& mixture = model.mixture;
   DIFFEO_ASSIGN(const Array* weights, file.get("weights", {std::ssize(model.cluster_names)}));
   mixture.weights = weights->matrix();
@@ -57,14 +60,14 @@ Result<Tensors> tensors_of(const MixtureModel& model) {
   DIFFEO_TRY(validate(mixture));
   Tensors file;
   mark_model(file, "mixture", "3");
-  Json description = {{"rows", mixture.shape.rows},
-                      {"cols", mixture.shape.cols},
-                      {"variables", mixture.variables},
-                      {"tail_weight", mixture.tail_weight},
-                      {"clusters", model.cluster_names}};
+  Json description = {
+      {"rows", mixture.shape.rows},         {"cols", mixture.shape.cols},
+      {"variables", mixture.variables},     {"columns", mixture.columns.columns.size()},
+      {"tail_weight", mixture.tail_weight}, {"clusters", model.cluster_names}};
   if (std::isfinite(mixture.noise_level)) description["noise_level"] = mixture.noise_level;
   file.metadata["mixture"] = format_json(description);
   file.put("weights", mixture.weights);
+  put_columns(file, "", mixture.columns);
   for (Index k = 0; k < mixture.size(); ++k) {
     DIFFEO_TRY(put_flow(file, cluster_prefix(k), mixture.flows[k]));
   }

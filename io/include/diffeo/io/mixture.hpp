@@ -7,7 +7,8 @@
 ///
 /// A mixture is a safetensors file with `diffeo.model` = mixture and `diffeo.version` = 3. It has
 /// the tensor `weights`, and each flow (flow.hpp) under `clusters.K.`. The metadata hold the
-/// variables, the names, `tail_weight` (from version 2) and any `noise_level` (from 3).
+/// variables, the names and, from version 2, `tail_weight`. Version 3 adds any `noise_level`, and
+/// `columns` and `knots` as in a flow.
 #pragma once
 
 #include "diffeo/flows/cluster/mixture.hpp"

@@ -30,6 +30,7 @@ struct Mixture {
   std::vector<Flow<float>> flows;  ///< One for each cluster.
   double tail_weight = 0;          ///< e.
   double noise_level = -HUGE_VAL;  ///< A sample with a lower log p(x) is noise.
+  Columns columns{};  ///< Drawn samples keep to their steps and ranges. No density uses them.
 
   Index size() const { return weights.size(); }
 };
