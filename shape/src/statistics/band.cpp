@@ -17,6 +17,7 @@ namespace {
 // These were set on simulated spectra of 5 to 20 peaks, with heights that vary up to threefold.
 constexpr Index kLeastPeaks = 4;
 constexpr Index kSampledPairs = 8;
+constexpr int kDepth = 3;  // The knee needs no exact energies.
 constexpr double kNarrowestBand = 1.0 / 256;
 // Wider shifts are as large as the gaps between peaks, and cannot be told from exchanges.
 constexpr double kWidestBand = 1.0 / 32;
@@ -74,7 +75,7 @@ class RingOfPairs {
       const Sequence& b = functions_[order_[(k + 1) % order_.size()]];
       Alignment match;
       if (band > 0) {
-        DIFFEO_ASSIGN(match, align(a, b, {.band = band, .threads = 1}));
+        DIFFEO_ASSIGN(match, align(a, b, {.band = band, .depth = kDepth, .threads = 1}));
       }
       pairs.energies[k] = energy(a, b, match.warp);
       pairs.moved_far[k] = part_moved_far(a, match.warp);
@@ -91,10 +92,10 @@ class RingOfPairs {
 
 /// The narrowest band whose doubling gains little, beside both what has been gained and what is
 /// left; or 1.
-Result<double> knee_of(const RingOfPairs& ring) {
+Result<double> knee_of(const RingOfPairs& ring, double narrowest) {
   DIFFEO_ASSIGN(const auto unaligned, ring.align_some(0));
-  DIFFEO_ASSIGN(auto within, ring.align_some(kNarrowestBand));
-  for (double band = kNarrowestBand; band <= kWidestBand; band *= 2) {
+  DIFFEO_ASSIGN(auto within, ring.align_some(narrowest));
+  for (double band = narrowest; band <= kWidestBand; band *= 2) {
     const double left = within.energies.sum();
     const double gained = unaligned.energies.sum() - left;
     DIFFEO_ASSIGN(within, ring.align_some(2 * band));
@@ -128,7 +129,11 @@ Result<double> band_of(std::span<const Sequence> functions, int threads) {
   DIFFEO_ASSIGN(auto within, ring.align_some(kWidestBand));
   if (within.energies.sum() > kTrueShift * free.energies.sum()) return 1.0;
 
-  DIFFEO_ASSIGN(double band, knee_of(ring));
+  // Peaks are placed only to about a sample.
+  const Index segments = std::ranges::max(functions, {}, &Sequence::size).size();
+  double narrowest = kNarrowestBand;
+  while (narrowest * static_cast<double>(segments) < 1) narrowest *= 2;
+  DIFFEO_ASSIGN(double band, knee_of(ring, std::min(narrowest, kWidestBand)));
   if (band == 1) return band;
   DIFFEO_ASSIGN(free, ring.align_all(1));
   for (; band <= kWidestBand; band *= 2) {
