@@ -84,7 +84,7 @@ Tasks model_tasks(const Path& file, std::span<const Path> files) {
 
 Tasks warp_tasks(const Path& file, std::span<const Path> files) {
   const shape::SampledWarp warp = checked(io::read_surface_warp(file));
-  const io::Picture picture = checked(io::read_picture(files[0]));
+  const io::Picture picture = checked(io::read_pixels(files[0]));
   return {{"warp", [=] { return !!warp_picture(warp, picture, {.threads = 1}); }}};
 }
 
