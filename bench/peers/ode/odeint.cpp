@@ -57,17 +57,17 @@ const Eigen::Vector4d kRates(1.5, 1, 3, 1);
 const Vector<double> kTimes = Vector<double>::LinSpaced(21, 0, 10);
 
 Answer fit_by_tangents(double tolerance) {
-  using Dual = autodiff::Forward<double, 4>;
-  std::array<Dual, 4> p;
-  for (int i = 0; i < 4; ++i) p[i] = Dual::variable(kRates[i], i);
+  using Tangent = autodiff::Forward<double, 4>;
+  std::array<Tangent, 4> p;
+  for (int i = 0; i < 4; ++i) p[i] = Tangent::variable(kRates[i], i);
   const auto field = [&](double, const auto& y, auto& slope) {
     slope[0] = y[0] * (p[0] - p[1] * y[1]);
     slope[1] = y[1] * (p[3] * y[0] - p[2]);
   };
   const auto states =
-      ode::solve_at(field, Eigen::Vector2<Dual>(1, 1), {kTimes.data(), 21},
+      ode::solve_at(field, Eigen::Vector2<Tangent>(1, 1), {kTimes.data(), 21},
                     {.relative_tolerance = tolerance, .absolute_tolerance = tolerance});
-  Dual loss = 0;
+  Tangent loss = 0;
   for (const auto& y : *states) loss += square(y[0] - 1) + square(y[1] - 1);
   return Eigen::Vector4d::NullaryExpr([&](Index i) { return loss.tangents[i]; });
 }
