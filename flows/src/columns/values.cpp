@@ -102,7 +102,7 @@ bool find_frequent(std::span<Value> values, const Column& column) {
   if (column.step == 0) return false;
   const bool levels = column.categories > 0 || has_few_levels(values);
   const double least = least_frequent(values);
-  constexpr Index kNeighbours = 3;
+  constexpr Index kCellsBeside = 3;
   double last_cell = -kUnbounded;
   for (Index i = 0; i < std::ssize(values); ++i) {
     Value& value = values[i];
@@ -113,10 +113,10 @@ bool find_frequent(std::span<Value> values, const Column& column) {
     for (const Index side : {-1, 1}) {
       double sum = 0;
       for (Index k = i + side; k >= 0 && k < std::ssize(values) && !levels; k += side) {
-        if (std::abs(values[k].x - value.x) > (kNeighbours + 0.5) * column.step) break;
+        if (std::abs(values[k].x - value.x) > (kCellsBeside + 0.5) * column.step) break;
         sum += values[k].count;
       }
-      expected = std::max(expected, sum / kNeighbours);
+      expected = std::max(expected, sum / kCellsBeside);
     }
     if (levels || value.count > std::max(2 * expected, expected + 4 * std::sqrt(expected + 1))) {
       value.own_count = value.count - expected;
